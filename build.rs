@@ -1,0 +1,16 @@
+//! Lets the binaries find libtorch with no environment variable set.
+
+use std::env;
+use std::path::Path;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    let Ok(libraries) = env::var("DEP_TCH_LIBTORCH_LIB") else {
+        return;
+    };
+    println!("cargo::rustc-link-arg=-Wl,-rpath,{libraries}");
+    // No symbol of the CUDA library is named, so the linker would drop it and no GPU would be found.
+    if Path::new(&libraries).join("libtorch_cuda.so").exists() {
+        println!("cargo::rustc-link-arg=-Wl,--push-state,--no-as-needed,-ltorch_cuda,--pop-state");
+    }
+}

@@ -1,0 +1,53 @@
+//! The game: rules as data, positions, legal moves, endings and notation.
+
+mod attacks;
+mod dice;
+mod ending;
+mod fen;
+mod history;
+mod movegen;
+mod moves;
+mod perft;
+mod pgn;
+mod piece;
+mod position;
+mod presets;
+mod rules;
+mod san;
+mod square;
+mod threats;
+mod zobrist;
+
+pub use ending::{Outcome, Reason};
+pub use history::{Game, Turn};
+pub use moves::Move;
+pub use pgn::Pgn;
+pub use piece::{Kind, Piece, Side};
+pub use position::Position;
+pub use rules::{BareKing, Chariot, Elephant, Goal, Promotion, Rules, Setup, Stalemate, UnansweredCheck};
+pub use square::Square;
+
+pub(crate) use attacks::king_steps;
+pub(crate) use moves::{MOST_MOVES, MoveList};
+pub(crate) use square::Bitboard;
+pub(crate) use threats::{Reach, Threats};
+
+/// Why a rule set, position or move was refused.
+#[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum GameError {
+    /// An unknown preset or option, or a combination that makes no game.
+    #[error("{0}")]
+    Rules(String),
+    /// A malformed or impossible FEN.
+    #[error("bad FEN `{fen}`: {cause}")]
+    Fen {
+        /// The text that was read.
+        fen: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A move or roll that cannot be read or made.
+    #[error("{0}")]
+    Move(String),
+}

@@ -1,0 +1,138 @@
+//! Moves as text: writing SAN, and reading SAN or UCI as people type them.
+
+use super::{GameError, Kind, Move, Position, Reason, Square};
+
+/// What a text says about a move; whatever it leaves out matches anything.
+#[derive(Clone, Copy)]
+struct Pattern {
+    kind: Option<Kind>,
+    file: Option<usize>,
+    rank: Option<usize>,
+    to: Square,
+    promotion: Option<Kind>,
+}
+
+impl Position {
+    /// A legal move in SAN; `--` for a pass.
+    pub fn san(&self, played: Move) -> String {
+        let (from, to) = (played.from(), played.to());
+        let Some(kind) = self.kind_at(from).filter(|_| !played.is_pass()) else {
+            return "--".into();
+        };
+        let origin = from.to_string();
+        let mut san = String::new();
+        if kind != Kind::Padati {
+            let moves = self.move_list();
+            let is_rival = |other: &&Move| {
+                other.to() == to && other.from() != from && self.kind_at(other.from()) == Some(kind)
+            };
+            let rivals =
+                || moves.iter().filter(|other| !other.is_pass()).filter(is_rival).map(|other| other.from());
+            san.push(kind.letter());
+            san += match rivals().next() {
+                None => "",
+                Some(_) if rivals().all(|rival| rival.file() != from.file()) => &origin[..1],
+                Some(_) if rivals().all(|rival| rival.rank() != from.rank()) => &origin[1..],
+                Some(_) => &origin,
+            };
+        } else if self.is_capture(played) {
+            san += &origin[..1];
+        }
+        san.extend(self.is_capture(played).then_some('x'));
+        san += &to.to_string();
+        san.extend(played.promotion().into_iter().flat_map(|kind| ['=', kind.letter()]));
+        let next = self.after(played);
+        if next.in_check() {
+            san.push(if next.outcome().is_some_and(|end| end.reason == Reason::Checkmate) {
+                '#'
+            } else {
+                '+'
+            });
+        }
+        san
+    }
+
+    /// A line of legal moves in SAN.
+    pub fn san_line(&self, moves: &[Move]) -> Vec<String> {
+        let mut position = *self;
+        let name_and_play = |&played: &Move| {
+            let san = position.san(played);
+            position.play_unchecked(played);
+            san
+        };
+        moves.iter().map(name_and_play).collect()
+    }
+
+    /// The legal move that a text in UCI or SAN names. Check and annotation marks are ignored, a
+    /// promotion need not name its piece, and E and F also stand for the elephant and the ferz.
+    pub fn parse_move(&self, text: &str) -> Result<Move, GameError> {
+        let text = text.trim();
+        let moves = self.move_list();
+        if ["--", "0000", "z0", "pass"].iter().any(|pass| text.eq_ignore_ascii_case(pass)) {
+            return moves.into_iter().find(|listed| listed.is_pass()).ok_or_else(|| self.illegal(text));
+        }
+        let letters: Vec<char> =
+            text.chars().filter(|letter| !"xX:-=+#!?()/".contains(*letter)).take(8).collect();
+        for pattern in readings(&letters) {
+            let mut fitting = moves.iter().filter(|&&listed| self.fits(listed, pattern));
+            match (fitting.next(), fitting.next()) {
+                (Some(&only), None) => return Ok(only),
+                (Some(&one), Some(&other)) => {
+                    let (one, other, fen) = (self.san(one), self.san(other), self.fen());
+                    return Err(GameError::Move(format!("`{text}` could be {one} or {other} in {fen}")));
+                }
+                (None, _) => {}
+            }
+        }
+        Err(self.illegal(text))
+    }
+
+    fn fits(&self, listed: Move, pattern: Pattern) -> bool {
+        let from = listed.from();
+        listed.to() == pattern.to
+            && !listed.is_pass()
+            && pattern.kind.is_none_or(|kind| self.kind_at(from) == Some(kind))
+            && pattern.file.is_none_or(|file| from.file() == file)
+            && pattern.rank.is_none_or(|rank| from.rank() == rank)
+            && pattern.promotion.is_none_or(|kind| listed.promotion() == Some(kind))
+    }
+
+    pub(super) fn illegal(&self, text: &str) -> GameError {
+        let text: String = text.chars().take(40).collect();
+        let legal: Vec<String> = self.move_list().iter().map(|&listed| self.san(listed)).collect();
+        let legal = if legal.is_empty() { "none".into() } else { legal.join(" ") };
+        GameError::Move(format!("`{text}` is not a legal move in {}; legal: {legal}", self.fen()))
+    }
+}
+
+/// The ways to read a move, likeliest first. The letters b, e and f name both files and pieces,
+/// and their case says which is meant first.
+fn readings(letters: &[char]) -> impl Iterator<Item = Pattern> {
+    let as_piece =
+        letters.split_first().and_then(|(&first, rest)| pattern(Some(Kind::from_letter(first)?), rest));
+    let as_squares = pattern(None, letters);
+    let capital = letters.first().is_some_and(char::is_ascii_uppercase);
+    (if capital { [as_piece, as_squares] } else { [as_squares, as_piece] }).into_iter().flatten()
+}
+
+fn pattern(kind: Option<Kind>, letters: &[char]) -> Option<Pattern> {
+    let file = |letter: char| "abcdefgh".find(letter.to_ascii_lowercase());
+    let rank = |letter: char| "12345678".find(letter);
+    let (letters, promotion) = match letters.split_last()? {
+        (&last, rest) if last.is_ascii_alphabetic() => (rest, Some(Kind::from_letter(last)?)),
+        _ => (letters, None),
+    };
+    let (origin, &[to_file, to_rank]) = letters.split_last_chunk()?;
+    let to = Square::at(file(to_file)? as i32, rank(to_rank)? as i32)?;
+    let (file, rank) = match *origin {
+        [] => (None, None),
+        [only] if only.is_ascii_digit() => (None, Some(rank(only)?)),
+        [only] => (Some(file(only)?), None),
+        [first, second] => (Some(file(first)?), Some(rank(second)?)),
+        _ => return None,
+    };
+    let kind = kind.or((origin.len() < 2).then_some(Kind::Padati));
+    // A Padati's move without an origin is a step, never a capture.
+    let file = file.or((kind == Some(Kind::Padati) && origin.is_empty()).then_some(to.file()));
+    Some(Pattern { kind, file, rank, to, promotion })
+}

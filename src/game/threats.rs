@@ -1,0 +1,65 @@
+//! Which squares each side attacks. Move generation, endings and network inputs share one copy.
+
+use super::attacks::padati_captures;
+use super::{Bitboard, Kind, Position, Side};
+
+/// The squares that one side attacks or defends.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Reach {
+    pub by_kind: [Bitboard; 6],
+    pub once: Bitboard,
+    /// By two pieces or more.
+    pub twice: Bitboard,
+}
+
+impl Reach {
+    #[inline(always)]
+    pub fn of(position: &Position, side: Side) -> Self {
+        let mut reach = Self::default();
+        for captures in padati_captures(side, position.pieces(side, Kind::Padati)) {
+            reach.add(Kind::Padati, captures);
+        }
+        reach.add_pieces(position, side, Kind::Ratha);
+        reach.add_pieces(position, side, Kind::Ashva);
+        reach.add_pieces(position, side, Kind::Gaja);
+        reach.add_pieces(position, side, Kind::Mantri);
+        reach.add_pieces(position, side, Kind::Raja);
+        reach
+    }
+
+    #[inline(always)]
+    fn add_pieces(&mut self, position: &Position, side: Side, kind: Kind) {
+        for from in position.pieces(side, kind) {
+            self.add(kind, position.rules().attacks(side, kind, from, position.occupied()));
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, kind: Kind, squares: Bitboard) {
+        self.twice |= self.once & squares;
+        self.once |= squares;
+        self.by_kind[kind.index()] |= squares;
+    }
+}
+
+/// The reach of both sides.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Threats {
+    pub mover: Reach,
+    pub opponent: Reach,
+}
+
+impl Threats {
+    #[inline(always)]
+    pub fn of(position: &Position) -> Self {
+        Self {
+            mover: Reach::of(position, position.mover()),
+            opponent: Reach::of(position, !position.mover()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn mover_in_check(&self, position: &Position) -> bool {
+        self.opponent.once.meets(position.pieces(position.mover(), Kind::Raja))
+    }
+}

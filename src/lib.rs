@@ -1,0 +1,12 @@
+//! A self-play trainer for Chaturanga, the ancestor of chess.
+//!
+//! The modules form a pipeline, and each uses only those before it.
+
+#![warn(missing_docs)]
+
+mod files;
+mod spelling;
+
+pub mod random;
+
+pub mod game;

@@ -1,0 +1,44 @@
+//! What several test modules share.
+
+use chaturanga::game::{Game, Rules};
+use chaturanga::random::Random;
+use rand::seq::IndexedRandom;
+
+/// A random combination of rule options that makes a game.
+pub fn random_rules(random: &mut Random) -> Rules {
+    let options: [(&str, &[&str]); 11] = [
+        ("setup", &["crosswise", "facing-e", "facing-d", "lone-raja"]),
+        ("elephant", &["diagonal", "orthogonal", "silver"]),
+        ("chariot", &["slide", "leap"]),
+        ("promotion", &["minister", "by-file"]),
+        ("raja_leap", &["false", "true"]),
+        ("goal", &["checkmate", "capture"]),
+        ("stalemate", &["loss", "win", "draw"]),
+        ("bare_king", &["immediate", "reply", "off"]),
+        ("repetitions", &["0", "2", "3"]),
+        ("quiet_moves", &["0", "20", "70"]),
+        ("unanswered_check", &["reroll", "loss"]),
+    ];
+    // Few combinations with the lone Raja are valid, so the set-up is drawn once.
+    let setup = options[0].1.choose(random).unwrap();
+    loop {
+        let mut changes = options.map(|(key, values)| format!("{key}={}", values.choose(random).unwrap()));
+        changes[0] = format!("setup={setup}");
+        if let Ok(rules) = Rules::choose("chaturanga", &changes) {
+            return rules;
+        }
+    }
+}
+
+/// A finished game of random rolls and moves.
+pub fn random_game(rules: Rules, random: &mut Random) -> Game {
+    let mut game = Game::start(rules);
+    while game.outcome().is_none() {
+        assert!(game.turns().len() < 100_000, "a game of {rules} does not end");
+        match game.position().random_roll(random) {
+            Some(kind) => game.roll(kind).unwrap(),
+            None => game.play(*game.position().legal_moves().choose(random).unwrap()).unwrap(),
+        }
+    }
+    game
+}
