@@ -10,3 +10,7 @@ mod spelling;
 pub mod random;
 
 pub mod game;
+
+pub mod arena;
+
+pub mod study;

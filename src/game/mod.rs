@@ -3,6 +3,7 @@
 mod attacks;
 mod dice;
 mod ending;
+mod explain;
 mod fen;
 mod history;
 mod movegen;

@@ -1,4 +1,6 @@
 //! The integration tests, as one program because linking each against libtorch is slow.
 
+mod arena;
 mod common;
 mod rules;
+mod study;

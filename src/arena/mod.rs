@@ -1,0 +1,1 @@
+//! Players, UCI in both directions, matches, tournaments and ratings.

@@ -1,0 +1,61 @@
+//! What both programs share: the rule flags, output, signals and the exit status.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::Result;
+use chaturanga::game::Rules;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+/// The flags that choose a rule set.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct RuleFlags {
+    /// A preset (chaturanga, chaturanga-file-promotion, shatranj, sarvatobhadra) or a TOML file
+    #[arg(long, value_name = "PRESET_OR_FILE")]
+    pub rules: Option<String>,
+    /// Change one rule, as in elephant=silver; may be repeated
+    #[arg(long = "rule", value_name = "KEY=VALUE")]
+    pub changes: Vec<String>,
+}
+
+impl RuleFlags {
+    /// The rules asked for; without `--rules`, the changes apply to `usual`.
+    pub fn or(&self, usual: Rules) -> Result<Rules> {
+        Ok(match &self.rules {
+            Some(name) => Rules::choose(name, &self.changes)?,
+            None => usual.with_changes(&self.changes)?,
+        })
+    }
+}
+
+/// Prints a line of results. Unlike `println!`, it does not panic when a pipe has closed.
+pub fn say(text: impl std::fmt::Display) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{text}")?)
+}
+
+/// A flag that Ctrl-C or SIGTERM raises. A second signal ends the program at once.
+pub fn stop_on_signal() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, stop.clone())?;
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
+/// Ends the program, with one message if it failed.
+pub fn finish(outcome: Result<()>) -> ExitCode {
+    let reader_left = |error: &anyhow::Error| {
+        error.chain().len() == 1
+            && error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe)
+    };
+    match outcome {
+        Err(error) if !reader_left(&error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -1,0 +1,1 @@
+//! What a run has learned: opening statistics, reports and the browser board.

@@ -1,0 +1,1 @@
+//! Matches, tournaments, ratings, UCI and the terminal game.

@@ -1,0 +1,1 @@
+//! Openings, reports and the browser board.
