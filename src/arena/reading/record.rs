@@ -1,0 +1,105 @@
+//! One game of a PGN file as text, and its replay under a rule set.
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::game::{Game, GameError, Kind, Rules};
+
+/// What [`PgnReader`](super::PgnReader) found of a game, without comments and variations.
+#[derive(Default)]
+pub(crate) struct Record {
+    /// The line on which the game begins.
+    pub line: u64,
+    /// Whether a result ended the moves.
+    pub terminated: bool,
+    /// White's half points, if the game has a result.
+    pub half_points: Option<u8>,
+    pub(super) tags: Vec<Tag>,
+    /// The moves, each followed by a space.
+    pub(super) moves: Vec<u8>,
+    pub(super) move_lines: Vec<u64>,
+    pub(super) rolls: Vec<Roll>,
+}
+
+pub(super) struct Tag {
+    pub name: String,
+    pub value: String,
+    pub line: u64,
+}
+
+pub(super) struct Roll {
+    pub moves_before: usize,
+    pub kind: Kind,
+    pub line: u64,
+}
+
+impl Record {
+    pub(super) fn clear(&mut self) {
+        (self.terminated, self.half_points) = (false, None);
+        self.tags.clear();
+        self.moves.clear();
+        self.move_lines.clear();
+        self.rolls.clear();
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.tags.is_empty() && self.moves.is_empty()
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<&Tag> {
+        self.tags.iter().find(|tag| tag.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The value of a tag, unless it is empty.
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        self.find(name).map(|tag| tag.value.as_str()).filter(|value| !value.is_empty())
+    }
+
+    /// The moves as they were written.
+    pub fn movetext(&self) -> &[u8] {
+        &self.moves
+    }
+
+    /// The rules that the tags name.
+    pub fn rules(&self) -> Result<Rules> {
+        let preset = match self.tag("Variant") {
+            Some(name) => Rules::preset(name).map_err(|error| self.in_tag("Variant", error))?,
+            None => Rules::default(),
+        };
+        let changes: Vec<&str> = self.tag("Rules").unwrap_or_default().split_whitespace().collect();
+        preset.with_changes(&changes).map_err(|error| self.in_tag("Rules", error))
+    }
+
+    /// The game after at most that many plies. It may go on past an ending, as other referees allow.
+    pub fn replay(&self, rules: Rules, plies: usize) -> Result<Game> {
+        let mut game = Game::from_fen(rules, self.tag("FEN")).map_err(|error| self.in_tag("FEN", error))?;
+        let mut rolls = self.rolls.iter().peekable();
+        // A roll's comment follows its move, though some write it first, and the last may have no move.
+        let mut roll_for = |game: &mut Game, ply: usize| {
+            let in_time = |roll: &&Roll| roll.moves_before <= ply + 1;
+            let is_due = game.position().awaits_roll() && game.outcome().is_none();
+            if !is_due {
+                if game.position().roll().is_some() {
+                    rolls.next_if(in_time);
+                }
+                return Ok(());
+            }
+            rolls
+                .next_if(in_time)
+                .map_or(Ok(()), |roll| game.roll(roll.kind).with_context(|| format!("line {}", roll.line)))
+        };
+        let words = self.moves.split(|&byte| byte == b' ').zip(&self.move_lines);
+        for (ply, (word, line)) in words.enumerate().take(plies) {
+            roll_for(&mut game, ply)?;
+            let played = game.position().parse_move(&String::from_utf8_lossy(word));
+            game.play_unchecked(played.with_context(|| format!("line {line}"))?);
+        }
+        if plies >= self.move_lines.len() {
+            roll_for(&mut game, self.move_lines.len())?;
+        }
+        Ok(game)
+    }
+
+    fn in_tag(&self, name: &str, error: GameError) -> anyhow::Error {
+        anyhow!("line {}: tag {name}: {error}", self.find(name).map_or(self.line, |tag| tag.line))
+    }
+}

@@ -1,0 +1,70 @@
+//! A stream of bytes that knows its line and offset, so that a file of any size needs no memory.
+
+use std::io::{BufRead, Result};
+
+pub(super) struct Scanner<R> {
+    source: R,
+    /// The line of the next byte, from 1.
+    pub line: u64,
+    /// The bytes consumed so far.
+    pub offset: u64,
+    previous: u8,
+}
+
+impl<R: BufRead> Scanner<R> {
+    pub fn new(source: R) -> Self {
+        Self { source, line: 1, offset: 0, previous: b'\n' }
+    }
+
+    /// Consumes bytes while `wanted` holds, and returns the first one that is left.
+    #[inline]
+    pub fn scan(
+        &mut self,
+        mut wanted: impl FnMut(u8) -> bool,
+        mut take: impl FnMut(&[u8]),
+    ) -> Result<Option<u8>> {
+        loop {
+            let block = self.source.fill_buf()?;
+            let mut length = 0;
+            for &byte in block.iter().take_while(|&&byte| wanted(byte)) {
+                // LF, CRLF and a lone CR each end one line.
+                self.line += u64::from(byte == b'\r' || byte == b'\n' && self.previous != b'\r');
+                self.previous = byte;
+                length += 1;
+            }
+            take(&block[..length]);
+            let (next, ended) = (block.get(length).copied(), block.is_empty());
+            self.source.consume(length);
+            self.offset += length as u64;
+            if next.is_some() || ended {
+                return Ok(next);
+            }
+        }
+    }
+
+    /// [`Scanner::scan`] that keeps nothing.
+    #[inline]
+    pub fn skip(&mut self, wanted: impl FnMut(u8) -> bool) -> Result<Option<u8>> {
+        self.scan(wanted, |_| {})
+    }
+
+    /// [`Scanner::scan`] that replaces `kept` with the first `most` bytes.
+    #[inline]
+    pub fn keep(
+        &mut self,
+        wanted: impl FnMut(u8) -> bool,
+        kept: &mut Vec<u8>,
+        most: usize,
+    ) -> Result<Option<u8>> {
+        kept.clear();
+        self.scan(wanted, |bytes| kept.extend_from_slice(&bytes[..bytes.len().min(most - kept.len())]))
+    }
+
+    /// Consumes the byte that the last scan returned, which must not end a line.
+    #[inline]
+    pub fn step(&mut self) {
+        self.source.consume(1);
+        self.offset += 1;
+        self.previous = 0;
+    }
+}

@@ -1,0 +1,1 @@
+//! Matches against the real Fairy-Stockfish, which must be installed.
