@@ -11,6 +11,12 @@ pub mod random;
 
 pub mod game;
 
+pub mod network;
+
+pub mod search;
+
+pub mod store;
+
 pub mod arena;
 
 pub mod study;

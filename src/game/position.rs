@@ -195,6 +195,12 @@ impl Position {
         self.sides[0] | self.sides[1]
     }
 
+    /// The pieces of a kind, of both sides.
+    #[inline(always)]
+    pub(crate) fn all(&self, kind: Kind) -> Bitboard {
+        self.kinds[kind.index()]
+    }
+
     #[inline(always)]
     pub(crate) fn pieces(&self, side: Side, kind: Kind) -> Bitboard {
         self.army(side) & self.kinds[kind.index()]

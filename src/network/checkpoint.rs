@@ -1,0 +1,75 @@
+//! The checkpoint file: what it says about itself, and its weights.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::sparse::SparseShape;
+use super::tensors::{Format, Tensors};
+use crate::files;
+use crate::game::Rules;
+
+const FORMAT: Format = Format { name: "checkpoint", version: 1 };
+
+/// A family of networks and its sizes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(tag = "family", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Architecture {
+    /// One wide layer over sparse inputs, for CPUs.
+    Sparse(SparseShape),
+}
+
+impl std::fmt::Display for Architecture {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Sparse(shape) => write!(out, "sparse {}+{}", shape.value_width, shape.policy_width),
+        }
+    }
+}
+
+/// How far training had come. Wall-clock time is left out so that equal runs give equal files.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Rounds of self-play and training.
+    pub generation: u32,
+    /// Self-play games.
+    pub games: u64,
+    /// Positions in those games.
+    pub positions: u64,
+}
+
+/// What a checkpoint says about itself.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CheckpointInfo {
+    /// The network's family and sizes.
+    pub architecture: Architecture,
+    /// The rules that it was trained on.
+    pub rules: Rules,
+    /// How far training had come.
+    pub progress: Progress,
+}
+
+/// The content of a checkpoint file.
+#[derive(Clone, Debug)]
+pub(crate) struct Checkpoint {
+    pub info: CheckpointInfo,
+    pub tensors: Tensors,
+}
+
+impl Checkpoint {
+    pub fn read(path: &Path) -> Result<Self> {
+        FORMAT.read(path).map(|(info, tensors)| Self { info, tensors })
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        FORMAT.decode(bytes).map(|(info, tensors)| Self { info, tensors })
+    }
+
+    pub fn write(&self, path: &Path) -> Result<()> {
+        files::publish_bytes(path, &FORMAT.encode(&self.info, &self.tensors)?)
+    }
+}

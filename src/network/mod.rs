@@ -1,0 +1,136 @@
+//! Policy/value networks: their inputs, their checkpoint files and evaluating them.
+
+mod checkpoint;
+mod shipped;
+pub(crate) mod sparse;
+pub(crate) mod tensors;
+pub(crate) mod view;
+mod wdl;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+pub(crate) use checkpoint::Checkpoint;
+pub use checkpoint::{Architecture, CheckpointInfo, Progress};
+pub use sparse::SparseShape;
+use sparse::{Evaluator, SparseWeights};
+use view::Orientation;
+pub use wdl::Wdl;
+pub(crate) use wdl::{MOST_CENTIPAWNS, softmax};
+
+use crate::game::{Move, Position, Rules, Threats};
+use crate::random;
+
+/// A network with its weights. Clones share them.
+#[derive(Clone)]
+pub struct Network {
+    checkpoint: Arc<Checkpoint>,
+    backend: Backend,
+}
+
+/// What evaluates a network.
+#[derive(Clone)]
+pub(crate) enum Backend {
+    Sparse(Arc<SparseWeights>),
+}
+
+/// What a network makes of a position without any search.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The mover's chances.
+    pub wdl: Wdl,
+    /// The probability of each legal move.
+    pub priors: Vec<(Move, f32)>,
+}
+
+impl Network {
+    /// Reads a checkpoint file.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::new(Checkpoint::read(path)?)
+            .with_context(|| format!("cannot load the checkpoint {}", path.display()))
+    }
+
+    /// The built-in model of the preset that is nearest to those rules.
+    pub fn shipped(rules: &Rules) -> Result<Self> {
+        let (preset, _) = rules.nearest_preset();
+        let bytes = shipped::model(preset).with_context(|| format!("no model is shipped for {preset}"))?;
+        Self::new(Checkpoint::decode(bytes)?)
+    }
+
+    /// A sparse network of the default size with random weights.
+    pub fn untrained(rules: Rules, seed: u64) -> Self {
+        let shape = SparseShape::default();
+        let info = CheckpointInfo {
+            architecture: Architecture::Sparse(shape),
+            rules,
+            progress: Progress::default(),
+        };
+        let tensors = shape.random_tensors(&mut random::stream(seed, u64::MAX));
+        Self::new(Checkpoint { info, tensors }).expect("random weights have their own shape")
+    }
+
+    pub(crate) fn new(checkpoint: Checkpoint) -> Result<Self> {
+        checkpoint.info.rules.validate()?;
+        let orientation = Orientation::of(&checkpoint.info.rules);
+        let backend = match checkpoint.info.architecture {
+            Architecture::Sparse(shape) => {
+                Backend::Sparse(Arc::new(SparseWeights::new(shape, orientation, &checkpoint.tensors)?))
+            }
+        };
+        Ok(Self { checkpoint: Arc::new(checkpoint), backend })
+    }
+
+    /// Writes the checkpoint file, whole or not at all.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        self.checkpoint.write(path)
+    }
+
+    /// Its architecture, rules and training progress.
+    pub fn info(&self) -> &CheckpointInfo {
+        &self.checkpoint.info
+    }
+
+    /// Whether it can play those rules: a notice if they are not its own, an error if it cannot.
+    pub fn fit(&self, rules: &Rules) -> Result<Option<String>> {
+        let own = &self.info().rules;
+        ensure!(
+            own.has_dice() == rules.has_dice(),
+            "a checkpoint trained on {own} cannot play {rules}: only one of the two has a die and a lone Raja, \
+             so the inputs and moves that it learned do not fit; `train --from` can start a run from it"
+        );
+        let changes = rules.changes_from(own).join(" ");
+        Ok((own != rules)
+            .then(|| format!("this checkpoint was trained on {own}, and now plays with {changes}")))
+    }
+
+    /// Evaluates one position.
+    pub fn predict(&self, position: &Position) -> Result<Prediction> {
+        let (moves, threats) = (position.legal_moves(), Threats::of(position));
+        let mut priors = vec![0.0; moves.len()];
+        let wdl = match &self.backend {
+            Backend::Sparse(weights) => {
+                let mut evaluator = Evaluator::new(weights);
+                evaluator.policy(position, &threats, &moves, &mut priors);
+                evaluator.value(position, &threats)
+            }
+        };
+        Ok(Prediction { wdl, priors: moves.into_iter().zip(priors).collect() })
+    }
+
+    pub(crate) fn backend(&self) -> &Backend {
+        &self.backend
+    }
+
+    pub(crate) fn tensors(&self) -> &tensors::Tensors {
+        &self.checkpoint.tensors
+    }
+}
+
+impl std::fmt::Debug for Network {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.info().fmt(out)
+    }
+}

@@ -1,0 +1,120 @@
+//! What the sparse network sees of a position. Every input follows from the rules alone.
+
+use crate::game::{Bitboard, Kind, Position, Promotion, Reach, Side, Square, Threats, king_steps};
+use crate::network::view::View;
+
+/// Owner (mover first) × kind × square × attacked or not × defended or not.
+pub(crate) const PIECE_INPUTS: usize = 2 * 6 * 64 * 4;
+/// The piece inputs, then the bits of [`facts`].
+pub(crate) const INPUTS: usize = PIECE_INPUTS + 128;
+/// The value has its own output rows for each of these stages, by the number of pieces.
+pub(crate) const STAGES: usize = 8;
+
+/// The board as the inputs describe it.
+pub(crate) struct Board {
+    own: Bitboard,
+    attacked: Bitboard,
+    defended: Bitboard,
+}
+
+impl Board {
+    #[inline(always)]
+    pub fn new(position: &Position, threats: &Threats) -> Self {
+        let (own, other) = (position.army(position.mover()), position.army(!position.mover()));
+        Self {
+            own,
+            attacked: own & threats.opponent.once | other & threats.mover.once,
+            defended: own & threats.mover.once | other & threats.opponent.once,
+        }
+    }
+
+    /// Sets that differ between two positions exactly on the squares whose input differs.
+    #[inline(always)]
+    pub fn planes(&self, position: &Position) -> [Bitboard; 6] {
+        let [padati, ratha, ashva, gaja, mantri, raja] = Kind::ALL.map(|kind| position.all(kind));
+        [
+            self.own,
+            self.attacked,
+            self.defended,
+            padati | ashva | mantri,
+            ratha | ashva | raja,
+            gaja | mantri | raja,
+        ]
+    }
+
+    /// The input of a square, or [`INPUTS`] if it is empty.
+    #[inline(always)]
+    pub fn input(&self, position: &Position, view: View, square: Square) -> usize {
+        position.kind_at(square).map_or(INPUTS, |kind| {
+            let piece = usize::from(!self.own.has(square)) * 6 + kind.index();
+            let state = usize::from(self.attacked.has(square)) * 2 + usize::from(self.defended.has(square));
+            (piece * 64 + view.place(square)) * 4 + state
+        })
+    }
+
+    /// The inputs that belong to no square, one to a bit.
+    #[inline(always)]
+    pub fn facts(&self, position: &Position, threats: &Threats) -> [u64; 2] {
+        let (mover, rules) = (position.mover(), position.rules());
+        let quiet_limit = 2 * u32::from(rules.quiet_moves);
+        let quiet_sixteenths = (16 * u32::from(position.quiet_plies())).checked_div(quiet_limit).unwrap_or(0);
+        let mut general = 1 << quiet_sixteenths.min(15);
+        general |= position.roll().map_or(0, |kind| 1 << (16 + kind.index()));
+        general |= side_facts(position, mover, &threats.mover, &threats.opponent) << 22;
+        general |= side_facts(position, !mover, &threats.opponent, &threats.mover) << 43;
+
+        // Owner × kind attacked (no Padati) × kind of attacker.
+        let mut attacks = 0;
+        for square in self.attacked & !position.all(Kind::Padati) {
+            let (owner, enemy) =
+                if self.own.has(square) { (0, &threats.opponent) } else { (5, &threats.mover) };
+            let victim = position.kind_at(square).map_or(0, |kind| kind.index() - 1);
+            let kinds =
+                (0..6).fold(0, |kinds, kind| kinds | u64::from(enemy.by_kind[kind].has(square)) << kind);
+            attacks |= kinds << (6 * (owner + victim));
+        }
+        [general, attacks]
+    }
+}
+
+/// 21 bits about one side: the size of its army, the room of its Raja, the safe checks that it
+/// faces, its leap right, whether it is the lone Raja, and what its Padatis could become.
+#[inline(always)]
+fn side_facts(position: &Position, side: Side, own: &Reach, enemy: &Reach) -> u64 {
+    let (rules, raja, occupied) = (position.rules(), position.raja(side), position.occupied());
+    let reachable = if rules.is_lone(side) { own.by_kind[Kind::Raja.index()] } else { king_steps(raja) };
+    let flights = (reachable & !position.army(side) & !enemy.once).size();
+    let flights = if rules.is_lone(side) { flights.div_ceil(2) } else { flights };
+    let faces_safe_check = |kind: Kind| {
+        let origins = rules.attack_origins(!side, kind, raja, occupied) & enemy.by_kind[kind.index()];
+        u64::from(origins.meets(!own.once & !position.army(!side)))
+    };
+    let mut facts = 1 << (position.army_size(side).clamp(1, 8) - 1) | 1 << (8 + flights.min(4));
+    facts |= faces_safe_check(Kind::Ratha) << 13 | faces_safe_check(Kind::Ashva) << 14;
+    facts |= u64::from(position.may_leap(side)) << 15 | u64::from(rules.is_lone(side)) << 16;
+    if rules.promotion == Promotion::ByFile {
+        for kind in [Kind::Ratha, Kind::Ashva, Kind::Gaja, Kind::Mantri] {
+            facts |= u64::from(position.has_lost(side, kind)) << (16 + kind.index());
+        }
+    }
+    facts
+}
+
+#[inline(always)]
+pub(crate) fn stage(position: &Position) -> usize {
+    ((position.army_size(Side::White) + position.army_size(Side::Black)).saturating_sub(1) / 4)
+        .min(STAGES - 1)
+}
+
+/// Every input that is on, for training. Search updates them square by square instead.
+#[cfg(feature = "torch")]
+pub(crate) fn active_inputs(
+    position: &Position,
+    threats: &Threats,
+    view: View,
+) -> impl Iterator<Item = usize> {
+    let board = Board::new(position, threats);
+    let facts = board.facts(position, threats).into_iter().zip([PIECE_INPUTS, PIECE_INPUTS + 64]);
+    let facts = facts.flat_map(|(bits, first)| Bitboard(bits).map(move |bit| first + bit.index()));
+    position.occupied().map(move |square| board.input(position, view, square)).chain(facts)
+}

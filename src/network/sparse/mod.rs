@@ -1,0 +1,12 @@
+//! The sparse family: one wide layer over a few dozen active inputs, evaluated by our own kernels.
+
+mod forward;
+pub(crate) mod inputs;
+mod kernels;
+mod lanes;
+pub(crate) mod moves;
+mod weights;
+
+pub(crate) use kernels::{Evaluator, Kernel};
+pub use weights::SparseShape;
+pub(crate) use weights::SparseWeights;

@@ -1,0 +1,32 @@
+//! Alpha-beta's scores: centipawns, and beyond them results that are certain.
+
+use crate::network::MOST_CENTIPAWNS;
+use crate::search::Proof;
+
+/// The deepest ply that is searched.
+pub(super) const MOST_PLIES: usize = 120;
+/// A game won at the root. Each ply to the end takes one off.
+pub(super) const WON: i32 = 30_000;
+pub(super) const INFINITE: i32 = WON + 1;
+
+pub(super) fn is_decisive(score: i32) -> bool {
+    score.abs() > MOST_CENTIPAWNS
+}
+
+pub(super) fn of_ending(proof: Proof, ply: usize) -> i32 {
+    match proof {
+        Proof::Win(_) => WON - ply as i32,
+        Proof::Draw => 0,
+        Proof::Loss(_) => ply as i32 - WON,
+    }
+}
+
+pub(super) fn proof(score: i32) -> Option<Proof> {
+    let plies = (WON - score.abs()) as u16;
+    is_decisive(score).then_some(if score > 0 { Proof::Win(plies) } else { Proof::Loss(plies) })
+}
+
+/// A decisive score counted from so many plies further down, as the table stores it.
+pub(super) fn rebased(score: i32, plies: i32) -> i32 {
+    if is_decisive(score) { score + score.signum() * plies } else { score }
+}

@@ -1,0 +1,155 @@
+//! A network and a search that together pick moves.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::alphabeta::AlphaBeta;
+use super::mcts::{self, Watch};
+use super::tree::Tree;
+use super::{Analysis, Limits};
+use crate::game::Game;
+use crate::network::sparse::Evaluator;
+use crate::network::{Backend, Network};
+use crate::spelling;
+
+/// How an engine searches.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// Whichever is stronger: MCTS under a node limit or with dice, and else alpha-beta.
+    #[default]
+    Auto,
+    /// Monte Carlo tree search, as in self-play.
+    Mcts,
+    /// Alpha-beta over the same network. It cannot search a game with dice.
+    AlphaBeta,
+}
+
+const ALGORITHMS: [(&str, Algorithm); 3] =
+    [("auto", Algorithm::Auto), ("mcts", Algorithm::Mcts), ("alphabeta", Algorithm::AlphaBeta)];
+
+impl FromStr for Algorithm {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = ALGORITHMS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text.replace('-', "")));
+        found
+            .map(|entry| entry.1)
+            .ok_or_else(|| anyhow!(spelling::unknown("search", text, ALGORITHMS.map(|entry| entry.0))))
+    }
+}
+
+impl fmt::Display for Algorithm {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(ALGORITHMS[*self as usize].0)
+    }
+}
+
+/// An engine's settings.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct EngineOptions {
+    /// Search threads, 1 to 256.
+    pub threads: usize,
+    /// The most memory for the tree or the transposition table, 1 to 65,536 MiB.
+    pub hash_mb: usize,
+    /// How many of the best moves alpha-beta values exactly. MCTS reports all.
+    pub lines: usize,
+    /// How it searches.
+    pub algorithm: Algorithm,
+}
+
+impl Default for EngineOptions {
+    fn default() -> Self {
+        Self { threads: 1, hash_mb: 64, lines: 1, algorithm: Algorithm::Auto }
+    }
+}
+
+/// What an engine keeps from one move to the next.
+enum Memory {
+    Nothing,
+    Mcts(Box<Tree>),
+    AlphaBeta(AlphaBeta),
+}
+
+/// Searches positions with one network. With one thread and a node limit it is deterministic.
+///
+/// ```
+/// # use chaturanga::{game::{Game, Rules}, network::Network, search::{Engine, Limits}};
+/// let game = Game::from_fen(Rules::default(), Some("k7/7p/1K6/8/8/8/8/6R1 w"))?;
+/// let mut engine = Engine::new(Network::untrained(Rules::default(), 1), Default::default());
+/// let analysis = engine.search(&game, &Limits::nodes(500), &Default::default(), &mut |_| {})?;
+/// assert_eq!(analysis.best_move().unwrap().to_string(), "g1g8");
+/// # anyhow::Ok(())
+/// ```
+pub struct Engine {
+    network: Network,
+    options: EngineOptions,
+    memory: Memory,
+}
+
+impl Engine {
+    /// An engine that has not yet taken its memory.
+    pub fn new(network: Network, mut options: EngineOptions) -> Self {
+        options.threads = options.threads.clamp(1, 256);
+        options.hash_mb = options.hash_mb.clamp(1, 65_536);
+        options.lines = options.lines.max(1);
+        Self { network, options, memory: Memory::Nothing }
+    }
+
+    /// The network that it plays with.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// Forgets earlier searches.
+    pub fn new_game(&mut self) {
+        self.memory = Memory::Nothing;
+    }
+
+    /// Searches the game's position until a limit is reached, `stop` is raised or the result is
+    /// proven, calling `report` now and then. It finds a move whenever one is legal, even if
+    /// baring or a draw has ended the game.
+    pub fn search(
+        &mut self,
+        game: &Game,
+        limits: &Limits,
+        stop: &AtomicBool,
+        report: &mut dyn FnMut(&Analysis),
+    ) -> Result<Analysis> {
+        let started = Instant::now();
+        if game.position().move_list().is_empty() {
+            return Ok(Analysis::of_ending(game));
+        }
+        let Backend::Sparse(weights) = self.network.backend();
+        let has_dice = game.rules().has_dice();
+        let uses_alphabeta = match self.options.algorithm {
+            Algorithm::Auto => !has_dice && limits.nodes.is_none(),
+            chosen => chosen == Algorithm::AlphaBeta,
+        };
+        ensure!(!(uses_alphabeta && has_dice), "alpha-beta cannot search a game with dice; use auto or mcts");
+        let memory = std::mem::replace(&mut self.memory, Memory::Nothing);
+        if uses_alphabeta {
+            let mut search = match memory {
+                Memory::AlphaBeta(search) if search.rules() == game.rules() => search,
+                _ => AlphaBeta::new(weights, *game.rules(), &self.options)?,
+            };
+            let analysis = search.run(game, limits, started, stop, report);
+            self.memory = Memory::AlphaBeta(search);
+            return analysis;
+        }
+        let mut tree = match memory {
+            Memory::Mcts(tree) => tree,
+            _ => Box::new(Tree::new(game, self.options.hash_mb << 20)),
+        };
+        tree.advance(game);
+        let analysis =
+            mcts::search(&mut tree, &mut Evaluator::new(weights), Watch::new(limits, started, stop), report);
+        self.memory = Memory::Mcts(tree);
+        Ok(analysis)
+    }
+}

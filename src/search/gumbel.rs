@@ -1,0 +1,169 @@
+//! The root of a self-play search: Gumbel sampling with sequential halving, which improves on the
+//! prior even with few playouts (Danihelka et al., "Policy improvement by planning with Gumbel").
+
+use rand::RngExt;
+
+use super::Proof;
+use super::tree::{Node, Tree};
+use crate::network::{Wdl, softmax};
+use crate::random::Random;
+
+/// The paper's c_visit.
+const BASE_VISITS: f32 = 50.0;
+
+/// The settings of a Gumbel root.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gumbel {
+    pub simulations: u32,
+    /// How many moves are sampled.
+    pub candidates: usize,
+    /// The paper's c_scale, for values from -1 to 1.
+    pub value_scale: f32,
+    /// Multiplies the Gumbel noise; 0 turns it off.
+    pub noise: f32,
+}
+
+/// What a root search found, for the side to move.
+pub(crate) struct Verdict {
+    /// The child to play.
+    pub chosen: usize,
+    /// Whether the search prefers that child even without the noise.
+    pub is_preferred: bool,
+    /// The improved policy, child by child.
+    pub policy: Vec<f32>,
+    pub wdl: Wdl,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    child: usize,
+    /// Its logit plus its noise.
+    luck: f32,
+}
+
+/// Deals out the playouts of one search. The root must have its children, and no roll due.
+pub(crate) struct Halving {
+    settings: Gumbel,
+    logits: Vec<f32>,
+    candidates: Vec<Candidate>,
+    /// The root's value before this search.
+    first_value: f32,
+    left: u32,
+    left_in_round: u32,
+}
+
+impl Halving {
+    pub fn new(tree: &Tree, settings: Gumbel, random: &mut Random) -> Self {
+        let logits: Vec<f32> = tree.root_children().iter().map(|child| child.prior.max(1e-20).ln()).collect();
+        let mut noise = || -settings.noise * (-random.random::<f32>().max(1e-20).ln()).ln();
+        let mut candidates: Vec<Candidate> = logits
+            .iter()
+            .enumerate()
+            .map(|(child, logit)| Candidate { child, luck: logit + noise() })
+            .collect();
+        candidates.sort_unstable_by(|one, other| other.luck.total_cmp(&one.luck));
+        candidates.truncate(settings.candidates.min(settings.simulations as usize).max(1));
+        // A forced move is searched only enough to give the position a value.
+        let left = if logits.len() == 1 { settings.simulations.div_ceil(8) } else { settings.simulations };
+        let mut halving =
+            Self { settings, logits, candidates, first_value: tree.root().value, left, left_in_round: 0 };
+        halving.plan_round();
+        halving
+    }
+
+    /// The child of the root that the next playout goes through; `None` when the search is over.
+    #[inline]
+    pub fn next(&mut self, tree: &Tree) -> Option<usize> {
+        if self.left == 0 || tree.root().proof.is_some() {
+            return None;
+        }
+        if self.left_in_round == 0 {
+            self.rank(tree);
+            self.candidates.truncate(self.candidates.len().div_ceil(2).max(2));
+            self.plan_round();
+        }
+        self.left -= 1;
+        self.left_in_round -= 1;
+        Some(self.candidates[self.left_in_round as usize % self.candidates.len()].child)
+    }
+
+    fn plan_round(&mut self) {
+        let count = self.candidates.len() as u32;
+        let rounds_left = count.next_power_of_two().ilog2().max(1);
+        self.left_in_round = ((self.left / rounds_left / count).max(1) * count).min(self.left);
+    }
+
+    /// Sorts the candidates, best first.
+    fn rank(&mut self, tree: &Tree) {
+        let (children, weight) = (tree.root_children(), self.value_weight(tree));
+        let score = |candidate: &Candidate| {
+            candidate.luck + weight * worth(&children[candidate.child], self.first_value)
+        };
+        self.candidates.sort_unstable_by(|one, other| score(other).total_cmp(&score(one)));
+    }
+
+    /// The paper's σ: the longer the search, the more its values count against the prior.
+    fn value_weight(&self, tree: &Tree) -> f32 {
+        let most_visits = tree.root_children().iter().map(|child| child.visits).max().unwrap_or(0);
+        (BASE_VISITS + most_visits.min(self.settings.simulations) as f32) * self.settings.value_scale
+    }
+
+    pub fn verdict(mut self, tree: &Tree) -> Verdict {
+        self.rank(tree);
+        let (children, weight) = (tree.root_children(), self.value_weight(tree));
+        let unvisited_value = self.mixed_value(children);
+        let mut policy: Vec<f32> = children
+            .iter()
+            .zip(&self.logits)
+            .map(|(child, logit)| logit + weight * worth(child, unvisited_value))
+            .collect();
+        let best_of = |one: &usize, other: &usize| policy[*one].total_cmp(&policy[*other]);
+        let visited = (0..children.len()).filter(|&child| children[child].visits > 0);
+        let preferred = visited.max_by(best_of).unwrap_or(self.candidates[0].child);
+        let mut chosen = self.candidates[0].child;
+        // Noise never throws away a proven result, nor walks into a proven loss.
+        if tree.root().proof.is_some() || matches!(children[chosen].proof, Some(Proof::Win(_))) {
+            chosen = (0..children.len()).max_by(best_of).unwrap_or(chosen);
+        }
+        let is_preferred = policy[chosen] >= policy[preferred];
+        softmax(&mut policy);
+        let wdl = tree.root().proof.map_or_else(|| weighted_wdl(tree, &policy), Proof::wdl);
+        Verdict { chosen, is_preferred, policy, wdl }
+    }
+
+    /// The paper's v_mix, which stands in for the value of a move that was never visited.
+    fn mixed_value(&self, children: &[Node]) -> f32 {
+        let (mut visits, mut prior, mut value) = (0.0, 1e-20, 0.0);
+        for child in children.iter().filter(|child| child.visits > 0) {
+            visits += child.visits as f32;
+            prior += child.prior;
+            value -= child.prior * child.value;
+        }
+        (self.first_value + visits * value / prior) / (1.0 + visits)
+    }
+}
+
+/// A child's value for the root's mover. A proven result lies beyond any estimate, and the more
+/// so the sooner it comes.
+fn worth(child: &Node, unvisited_value: f32) -> f32 {
+    match child.proof {
+        Some(Proof::Loss(plies)) => 2.0 + 8.0 / (f32::from(plies) + 4.0),
+        Some(Proof::Win(plies)) => -2.0 - 1.0 / (f32::from(plies) + 4.0),
+        _ if child.visits == 0 => unvisited_value,
+        _ => -child.value,
+    }
+}
+
+/// The root's chances if it plays the improved policy. The root's own mean would also count the
+/// bad moves that halving had to try. Moves with few visits weigh less, since the best of many
+/// rough values is too high.
+fn weighted_wdl(tree: &Tree, policy: &[f32]) -> Wdl {
+    let (mut total, mut value, mut draw) = (0.0, 0.0, 0.0);
+    for (child, probability) in tree.root_children().iter().zip(policy) {
+        let weight = probability * child.visits as f32;
+        total += weight;
+        value -= weight * child.value;
+        draw += weight * child.draw;
+    }
+    if total > 0.0 { Wdl::from_value(value / total, draw / total) } else { tree.root().wdl() }
+}

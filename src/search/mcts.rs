@@ -1,0 +1,79 @@
+//! MCTS for play and analysis: PUCT from the root until a limit is reached.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::playout::Playout;
+use super::puct::Puct;
+use super::tree::Tree;
+use super::{Analysis, Limits};
+use crate::network::sparse::Evaluator;
+
+/// The clock and the stop flag are looked at once in so many playouts.
+const PLAYOUTS_PER_CHECK: u64 = 64;
+const REPORT_INTERVAL: Duration = Duration::from_millis(250);
+/// The mean depth of a playout hardly grows, so a depth limit stands for a number of playouts.
+const PLAYOUTS_AT_DEPTH_ZERO: u64 = 16;
+/// A node's mean is an `f32`, which later playouts could no longer move.
+const MOST_PLAYOUTS: u64 = 1 << 31;
+
+/// When a search ends and when it reports.
+pub(super) struct Watch<'a> {
+    started: Instant,
+    playouts: u64,
+    time: Duration,
+    next_report: Duration,
+    stop: &'a AtomicBool,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(limits: &Limits, started: Instant, stop: &'a AtomicBool) -> Self {
+        let by_depth = limits.depth.map(|depth| PLAYOUTS_AT_DEPTH_ZERO << depth.min(24));
+        let playouts = limits.nodes.into_iter().chain(by_depth).fold(MOST_PLAYOUTS, u64::min);
+        Self { started, playouts, time: limits.allowance().usual, next_report: REPORT_INTERVAL, stop }
+    }
+
+    /// How many more playouts may run before asking again; 0 ends the search.
+    pub fn grant(&mut self, tree: &Tree, tally: &Tally, report: &mut dyn FnMut(&Analysis)) -> u64 {
+        let elapsed = self.started.elapsed();
+        let out_of_time = tally.playouts > 0 && (elapsed >= self.time || self.stop.load(Ordering::Relaxed));
+        if out_of_time || tree.root().proof.is_some() || tree.root_children().is_empty() {
+            return 0;
+        }
+        if elapsed >= self.next_report {
+            self.next_report = elapsed + REPORT_INTERVAL;
+            report(&self.analysis(tree, tally));
+        }
+        self.playouts.saturating_sub(tally.playouts)
+    }
+
+    pub fn analysis(&self, tree: &Tree, tally: &Tally) -> Analysis {
+        let depth = tally.plies.div_ceil(tally.playouts.max(1)).max(1);
+        tree.analysis(tally.playouts, depth as u32, self.started.elapsed())
+    }
+}
+
+/// The work of one search.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub playouts: u64,
+    pub plies: u64,
+}
+
+pub(super) fn search(
+    tree: &mut Tree,
+    evaluator: &mut Evaluator,
+    mut watch: Watch<'_>,
+    report: &mut dyn FnMut(&Analysis),
+) -> Analysis {
+    let (mut playout, mut tally, puct) = (Playout::new(tree), Tally::default(), Puct::default());
+    tree.prepare_root(&mut playout, evaluator);
+    while let granted @ 1.. = watch.grant(tree, &tally, report) {
+        for _ in 0..granted.min(PLAYOUTS_PER_CHECK) {
+            tree.play_out(&mut playout, None, evaluator, &puct);
+            tally.playouts += 1;
+            tally.plies += playout.depth() as u64;
+        }
+    }
+    watch.analysis(tree, &tally)
+}

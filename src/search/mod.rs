@@ -1,0 +1,18 @@
+//! Searches guided by a network: MCTS with dice nodes and proven results, its Gumbel root for
+//! self-play, and alpha-beta for timed play.
+
+mod alphabeta;
+mod analysis;
+mod engine;
+pub(crate) mod gumbel;
+mod limits;
+mod mcts;
+pub(crate) mod playout;
+mod proof;
+pub(crate) mod puct;
+mod summary;
+pub(crate) mod tree;
+
+pub use analysis::{Analysis, Face, Line, Proof};
+pub use engine::{Algorithm, Engine, EngineOptions};
+pub use limits::{Clock, Limits};

@@ -1,0 +1,259 @@
+//! One playout in its three steps: descend to a leaf, evaluate it, back up.
+//!
+//! [`Tree::play_out`] runs them in a loop for a sparse network. A batched driver calls them itself,
+//! and parks many playouts at their leaves.
+
+use super::Proof;
+use super::puct::Puct;
+use super::tree::{Node, Tree};
+use crate::game::{MOST_MOVES, Move, MoveList, Position, Threats};
+use crate::network::Wdl;
+use crate::network::sparse::Evaluator;
+
+/// What a playout needs in order to go on.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Need {
+    /// A new leaf: [`Tree::back_up`] its value. A network that has the priors at no extra cost
+    /// may [`Tree::expand`] first.
+    Value,
+    /// A node without children: [`Tree::expand`] it, then descend again.
+    Priors,
+    /// The result is certain: [`Tree::back_up`] this.
+    Nothing(Wdl),
+}
+
+#[derive(Clone, Copy)]
+struct Step {
+    node: u32,
+    /// Whether a roll is due here, so that the same side is to move in the children.
+    is_dice: bool,
+}
+
+/// A path from the root, and the position at its end.
+pub(crate) struct Playout {
+    pub position: Position,
+    /// Valid once [`Tree::descend`] has asked for a value or priors.
+    pub threats: Threats,
+    path: Vec<Step>,
+    /// The hashes of the positions before each move of the path.
+    hashes: Vec<u64>,
+}
+
+impl Playout {
+    pub fn new(tree: &Tree) -> Self {
+        Self { position: tree.position, threats: Threats::default(), path: Vec::new(), hashes: Vec::new() }
+    }
+
+    /// The number of moves from the root.
+    pub fn depth(&self) -> usize {
+        self.hashes.len()
+    }
+
+    /// The legal moves at a leaf.
+    #[inline(always)]
+    pub fn list_moves(&self, moves: &mut MoveList) {
+        self.position.list_moves(self.threats.opponent.once, moves);
+    }
+
+    #[inline(always)]
+    fn end(&self) -> Step {
+        self.path[self.path.len() - 1]
+    }
+}
+
+impl Tree {
+    /// A whole playout, through that child of the root if one is given.
+    #[inline]
+    pub fn play_out(
+        &mut self,
+        playout: &mut Playout,
+        through: Option<usize>,
+        evaluator: &mut Evaluator,
+        puct: &Puct,
+    ) {
+        self.make_room(2);
+        self.begin(playout, through);
+        let wdl = loop {
+            match self.descend(playout, puct) {
+                Need::Value => break evaluator.value(&playout.position, &playout.threats),
+                Need::Nothing(wdl) => break wdl,
+                Need::Priors => self.expand_with(playout, evaluator),
+            }
+        };
+        self.back_up(playout, wdl);
+    }
+
+    /// Gives the root its own value and its children, if it lacks them.
+    pub fn prepare_root(&mut self, playout: &mut Playout, evaluator: &mut Evaluator) {
+        self.make_room(1);
+        self.begin(playout, None);
+        playout.threats = Threats::of(&playout.position);
+        if self.root().visits == 0 {
+            self.back_up(playout, evaluator.value(&playout.position, &playout.threats));
+        }
+        match self.root().child_count {
+            0 if playout.position.awaits_roll() => self.expand_dice(playout),
+            0 => self.expand_with(playout, evaluator),
+            _ => {}
+        }
+    }
+
+    #[inline(always)]
+    fn expand_with(&mut self, playout: &Playout, evaluator: &mut Evaluator) {
+        let (mut moves, mut priors) = (MoveList::new(), [0.0; MOST_MOVES]);
+        playout.list_moves(&mut moves);
+        let priors = &mut priors[..moves.len()];
+        evaluator.policy(&playout.position, &playout.threats, &moves, priors);
+        self.expand(playout, &moves, priors);
+    }
+
+    /// Puts a playout at the root, or at that child of the root.
+    #[inline(always)]
+    pub fn begin(&mut self, playout: &mut Playout, through: Option<usize>) {
+        playout.position = self.position;
+        playout.hashes.clear();
+        playout.path.clear();
+        playout.path.push(Step { node: self.root as u32, is_dice: self.position.awaits_roll() });
+        if let Some(child) = through {
+            // Children must keep their places from now on, so none is left to be opened.
+            self.nodes[self.root].opened = self.root().child_count;
+            self.step(playout, self.root().first_child as usize + child);
+        }
+    }
+
+    /// Follows the tree down until something is needed.
+    #[inline(always)]
+    pub fn descend(&mut self, playout: &mut Playout, puct: &Puct) -> Need {
+        loop {
+            let Step { node: index, is_dice } = playout.end();
+            let (index, at_root) = (index as usize, playout.path.len() == 1);
+            let node = &self.nodes[index];
+            if let Some(proof) = node.proof.filter(|_| !at_root) {
+                return Need::Nothing(proof.wdl());
+            }
+            if node.child_count == 0 {
+                playout.threats = Threats::of(&playout.position);
+                if node.visits == 0 {
+                    let Some(proof) = self.ending(playout).filter(|_| !at_root) else { return Need::Value };
+                    self.nodes[index].prove(proof);
+                    return Need::Nothing(proof.wdl());
+                }
+                if !is_dice {
+                    return Need::Priors;
+                }
+                self.expand_dice(playout);
+            }
+            let child = if is_dice { self.least_visited_face(index) } else { self.select(index, puct) };
+            self.step(playout, child);
+        }
+    }
+
+    #[inline(always)]
+    fn step(&self, playout: &mut Playout, child: usize) {
+        if playout.end().is_dice {
+            playout.position.set_roll(Some(self.nodes[child].rolled()));
+        } else {
+            playout.hashes.push(playout.position.hash());
+            playout.position.play_unchecked(self.nodes[child].played());
+        }
+        playout.path.push(Step { node: child as u32, is_dice: playout.position.awaits_roll() });
+    }
+
+    /// The result at a leaf where the game is over. One repetition counts as a draw, since the
+    /// side that wants it can repeat again; with a die it cannot, so there the true count applies.
+    #[inline(always)]
+    fn ending(&self, playout: &Playout) -> Option<Proof> {
+        let (position, rules) = (&playout.position, playout.position.rules());
+        if let Some(outcome) = position.outcome_given(playout.threats.opponent.once) {
+            return Some(Proof::of(outcome, position.mover()));
+        }
+        let needed = if rules.has_dice() { usize::from(rules.repetitions) } else { 2 };
+        let quiet = usize::from(position.quiet_plies());
+        if rules.repetitions == 0 || quiet < 4 {
+            return None;
+        }
+        let occurrences = |hashes: &[u64]| hashes.iter().filter(|&&hash| hash == position.hash()).count();
+        let in_game =
+            &self.history[self.history.len().saturating_sub(quiet.saturating_sub(playout.depth()))..];
+        (1 + occurrences(&playout.hashes) + occurrences(in_game) >= needed).then_some(Proof::Draw)
+    }
+
+    /// Gives the playout's last node a child for each move. It must not await a roll.
+    #[inline(always)]
+    pub fn expand(&mut self, playout: &Playout, moves: &[Move], priors: &[f32]) {
+        let children = moves.iter().zip(priors).map(|(listed, &prior)| Node::unvisited(listed.code(), prior));
+        let parent = self.adopt(playout, children);
+        self.bring_best_prior_first(self.nodes[parent].children());
+    }
+
+    /// Gives a dice node a child for each face, worth the node's own value until it is visited.
+    fn expand_dice(&mut self, playout: &Playout) {
+        let faces = playout.position.resting_faces(playout.threats.opponent.once);
+        let Node { value, draw, .. } = self.nodes[playout.end().node as usize];
+        let face = |kind: crate::game::Kind| Node {
+            value,
+            draw,
+            ..Node::unvisited(kind as u16, 1.0 / faces.size() as f32)
+        };
+        self.adopt(playout, faces.kinds().map(face));
+    }
+
+    #[inline(always)]
+    fn adopt(&mut self, playout: &Playout, children: impl Iterator<Item = Node>) -> usize {
+        let (parent, first) = (playout.end().node as usize, self.nodes.len());
+        self.nodes.extend(children);
+        self.nodes[parent].child_count = (self.nodes.len() - first) as u8;
+        self.nodes[parent].first_child = first as u32;
+        parent
+    }
+
+    /// The faces are equally likely, so they take turns.
+    fn least_visited_face(&self, dice: usize) -> usize {
+        self.nodes[dice].children().min_by_key(|&face| self.nodes[face].visits).unwrap_or(dice)
+    }
+
+    /// Adds a leaf's chances, for its side to move, to every node of the path.
+    #[inline(always)]
+    pub fn back_up(&mut self, playout: &Playout, leaf: Wdl) {
+        let (mut value, mut draw) = (leaf.value(), leaf.draw);
+        let mut proven_below = false;
+        for (height, step) in playout.path.iter().rev().enumerate() {
+            let index = step.node as usize;
+            if height > 0 && !step.is_dice {
+                value = -value;
+            }
+            if height > 0 && step.is_dice {
+                (value, draw) = self.sample_that_averages_faces(index);
+            }
+            if proven_below && let Some(proof) = self.proof_from_children(index, step.is_dice) {
+                self.nodes[index].prove(proof);
+                (value, draw) = (self.nodes[index].value, self.nodes[index].draw);
+            }
+            let node = &mut self.nodes[index];
+            node.visits = node.visits.saturating_add(1);
+            proven_below = node.proof.is_some();
+            if !proven_below {
+                let share = 1.0 / node.visits as f32;
+                node.value += (value - node.value) * share;
+                node.draw += (draw - node.draw) * share;
+            }
+        }
+    }
+
+    /// The sample that moves a dice node's mean to exactly the mean of its faces. Passing it on
+    /// up corrects the nodes above by as much, so none of them depends on which faces came first.
+    fn sample_that_averages_faces(&self, dice: usize) -> (f32, f32) {
+        let node = &self.nodes[dice];
+        let faces = &self.nodes[node.children()];
+        let sample = |figure: fn(&Node) -> f32| {
+            let mean = faces.iter().map(figure).sum::<f32>() / faces.len() as f32;
+            mean + (mean - figure(node)) * node.visits as f32
+        };
+        (sample(|node| node.value), sample(|node| node.draw))
+    }
+
+    fn proof_from_children(&self, parent: usize, is_dice: bool) -> Option<Proof> {
+        let proofs = self.nodes[self.nodes[parent].children()].iter().map(|child| child.proof);
+        if is_dice { Proof::of_every_face(proofs) } else { Proof::of_best_move(proofs) }
+    }
+}

@@ -1,0 +1,58 @@
+//! How certain results pass from children to their parent.
+
+use super::Proof;
+use crate::game::{Outcome, Side};
+use crate::network::Wdl;
+
+impl Proof {
+    pub(crate) fn of(outcome: Outcome, mover: Side) -> Self {
+        match outcome.winner {
+            None => Self::Draw,
+            Some(winner) if winner == mover => Self::Win(0),
+            Some(_) => Self::Loss(0),
+        }
+    }
+
+    pub(crate) fn wdl(self) -> Wdl {
+        match self {
+            Self::Win(_) => Wdl { win: 1.0, draw: 0.0, loss: 0.0 },
+            Self::Draw => Wdl { win: 0.0, draw: 1.0, loss: 0.0 },
+            Self::Loss(_) => Wdl { win: 0.0, draw: 0.0, loss: 1.0 },
+        }
+    }
+
+    /// The same result for the side that made the move to it.
+    pub(crate) fn before_move(self) -> Self {
+        match self {
+            Self::Win(plies) => Self::Loss(plies.saturating_add(1)),
+            Self::Draw => Self::Draw,
+            Self::Loss(plies) => Self::Win(plies.saturating_add(1)),
+        }
+    }
+
+    /// Larger is better: a quick win, a slow win, a draw, a slow loss, a quick loss.
+    pub(crate) fn merit(self) -> i32 {
+        match self {
+            Self::Win(plies) => 100_000 - i32::from(plies),
+            Self::Draw => 0,
+            Self::Loss(plies) => i32::from(plies) - 100_000,
+        }
+    }
+
+    /// One winning move proves a win; anything else needs every move proven.
+    pub(crate) fn of_best_move(children: impl Iterator<Item = Option<Self>> + Clone) -> Option<Self> {
+        let best = children.clone().flatten().map(Self::before_move).max_by_key(|proof| proof.merit())?;
+        (matches!(best, Self::Win(_)) || children.into_iter().all(|proof| proof.is_some())).then_some(best)
+    }
+
+    /// A result before a roll is certain only if every face has it.
+    pub(crate) fn of_every_face(faces: impl Iterator<Item = Option<Self>>) -> Option<Self> {
+        let both = |one: Option<Self>, other: Option<Self>| match (one?, other?) {
+            (Self::Win(one), Self::Win(other)) => Some(Self::Win(one.max(other))),
+            (Self::Loss(one), Self::Loss(other)) => Some(Self::Loss(one.max(other))),
+            (Self::Draw, Self::Draw) => Some(Self::Draw),
+            _ => None,
+        };
+        faces.reduce(both)?
+    }
+}

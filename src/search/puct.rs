@@ -1,0 +1,65 @@
+//! PUCT: which child a playout visits next.
+
+use std::ops::Range;
+
+use super::Proof;
+use super::tree::Tree;
+
+/// The constants of PUCT, for values from -1 to 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Puct {
+    /// The weight of the prior against the value.
+    pub exploration: f32,
+    /// An unvisited move is taken to be worth its parent's value less this.
+    pub first_play_penalty: f32,
+    /// Exploration doubles once a node has about this many visits, and goes on growing slowly.
+    pub growth_visits: f32,
+}
+
+impl Default for Puct {
+    fn default() -> Self {
+        Self { exploration: 0.7, first_play_penalty: 0.05, growth_visits: 20_000.0 }
+    }
+}
+
+impl Tree {
+    /// The child with the best score. Of those never opened only the likeliest can have it, so a
+    /// node that has had few visits costs few steps.
+    #[inline(always)]
+    pub(super) fn select(&mut self, parent: usize, puct: &Puct) -> usize {
+        let node = self.nodes[parent];
+        let (children, visits) = (node.children(), node.visits as f32);
+        let growth = 1.0 + (visits / puct.growth_visits).sqrt().min(2.0);
+        let exploration = puct.exploration * growth * visits.sqrt();
+        let unvisited_value = node.value - puct.first_play_penalty;
+        let next_to_open = children.start + usize::from(node.opened);
+
+        let (mut best, mut best_score) = (children.start, f32::MIN);
+        for (index, child) in
+            (children.start..).zip(&self.nodes[children.start..children.end.min(next_to_open + 1)])
+        {
+            let value = if child.visits == 0 { unvisited_value } else { -child.value };
+            let score = value + exploration * child.prior / (child.visits as f32 + 1.0);
+            if score > best_score && !matches!(child.proof, Some(Proof::Win(_))) {
+                (best, best_score) = (index, score);
+            }
+        }
+        if best == next_to_open {
+            self.nodes[parent].opened += 1;
+            self.bring_best_prior_first(best + 1..children.end);
+        }
+        best
+    }
+
+    /// Swaps the likeliest of some unvisited siblings into the first of their places.
+    #[inline(always)]
+    pub(super) fn bring_best_prior_first(&mut self, siblings: Range<usize>) {
+        let siblings = &mut self.nodes[siblings];
+        // Positive floats sort as their bits do, so prior and place fit in one branchless maximum.
+        let keys =
+            siblings.iter().enumerate().map(|(place, node)| node.prior.to_bits() & !255 | place as u32);
+        if let Some(best) = keys.max() {
+            siblings.swap(0, best as usize & 255);
+        }
+    }
+}

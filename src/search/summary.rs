@@ -1,0 +1,73 @@
+//! Reading an [`Analysis`] off an MCTS tree.
+
+use std::time::Duration;
+
+use super::tree::{Node, Tree};
+use super::{Analysis, Face, Line, Proof};
+use crate::game::Position;
+
+const LONGEST_LINE: usize = 40;
+
+impl Tree {
+    pub fn analysis(&self, nodes: u64, depth: u32, elapsed: Duration) -> Analysis {
+        let root = self.root();
+        let (mut lines, mut faces) = (Vec::new(), Vec::new());
+        if self.position.awaits_roll() {
+            faces.extend(self.root_children().iter().map(|face| self.face(face)));
+        } else {
+            lines = self.lines(root, &self.position);
+        }
+        // The best move's value, since the root's mean also counts the moves that were rejected.
+        let wdl = lines.first().filter(|line| line.visits > 0).map_or(root.wdl(), |line| line.wdl);
+        Analysis { wdl, proof: root.proof, lines, faces, nodes, depth, elapsed }
+    }
+
+    fn face(&self, node: &Node) -> Face {
+        let mut position = self.position;
+        position.set_roll(Some(node.rolled()));
+        let mut lines = self.lines(node, &position);
+        if lines.is_empty() {
+            // Too few playouts have come this way to rank the moves.
+            let moves = position.legal_moves();
+            let prior = 1.0 / moves.len() as f32;
+            let unranked =
+                |listed| Line { moves: vec![listed], wdl: node.wdl(), proof: None, prior, visits: 0 };
+            lines.extend(moves.into_iter().map(unranked));
+        }
+        Face { kind: node.rolled(), probability: node.prior, wdl: node.wdl(), proof: node.proof, lines }
+    }
+
+    fn lines(&self, parent: &Node, position: &Position) -> Vec<Line> {
+        let mut children: Vec<&Node> = self.nodes[parent.children()].iter().collect();
+        children.sort_by(|one, other| preference(other, one));
+        children.into_iter().map(|child| self.line(parent, child, *position)).collect()
+    }
+
+    fn line(&self, parent: &Node, first: &Node, mut position: Position) -> Line {
+        let mut moves = Vec::new();
+        let mut next = Some(first);
+        while let Some(node) = next {
+            moves.push(node.played());
+            position.play_unchecked(node.played());
+            let goes_on = moves.len() < LONGEST_LINE && !position.awaits_roll();
+            let visited = self.nodes[node.children()].iter().filter(|child| goes_on && child.visits > 0);
+            next = visited.max_by(|one, other| preference(one, other));
+        }
+        Line {
+            moves,
+            wdl: if first.visits > 0 { first.wdl().flipped() } else { parent.wdl() },
+            proof: first.proof.map(Proof::before_move),
+            prior: first.prior,
+            visits: u64::from(first.visits),
+        }
+    }
+}
+
+/// Which of two moves is better: by proven result, then visits, then value, then prior.
+fn preference(one: &Node, other: &Node) -> std::cmp::Ordering {
+    let rank = |child: &Node| (child.proof.map_or(0, |proof| proof.before_move().merit()), child.visits);
+    rank(one)
+        .cmp(&rank(other))
+        .then(other.value.total_cmp(&one.value))
+        .then(one.prior.total_cmp(&other.prior))
+}

@@ -1,0 +1,198 @@
+//! The MCTS tree: its nodes, their memory, and keeping a subtree for the next move.
+
+use std::ops::Range;
+
+use super::Proof;
+use crate::game::{Game, Kind, MOST_MOVES, Move, Position};
+use crate::network::Wdl;
+
+/// A position in the tree. Its figures are for its own side to move.
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    /// The mean of win minus loss over its playouts.
+    pub value: f32,
+    pub draw: f32,
+    pub visits: u32,
+    pub prior: f32,
+    pub proof: Option<Proof>,
+    /// The code of the move that leads here, or the index of the kind rolled.
+    pub(super) edge: u16,
+    pub(super) first_child: u32,
+    pub(super) child_count: u8,
+    /// That many children have been open to visits. The next has the best prior of the rest.
+    pub(super) opened: u8,
+}
+
+impl Node {
+    pub(super) const fn unvisited(edge: u16, prior: f32) -> Self {
+        Self {
+            value: 0.0,
+            draw: 0.0,
+            visits: 0,
+            prior,
+            proof: None,
+            edge,
+            first_child: 0,
+            child_count: 0,
+            opened: 0,
+        }
+    }
+
+    /// The move that leads here, if the parent is no dice node.
+    pub fn played(&self) -> Move {
+        Move::from_code(self.edge)
+    }
+
+    /// The roll that leads here, if the parent is a dice node.
+    pub(super) fn rolled(&self) -> Kind {
+        Kind::ALL[usize::from(self.edge)]
+    }
+
+    pub fn wdl(&self) -> Wdl {
+        Wdl::from_value(self.value, self.draw)
+    }
+
+    pub(super) fn children(&self) -> Range<usize> {
+        self.first_child as usize..self.first_child as usize + usize::from(self.child_count)
+    }
+
+    pub(super) fn prove(&mut self, proof: Proof) {
+        self.proof = Some(proof);
+        (self.value, self.draw) = (proof.wdl().value(), proof.wdl().draw);
+    }
+}
+
+/// A search tree. The children of a node lie side by side in one vector.
+pub(crate) struct Tree {
+    pub(super) nodes: Vec<Node>,
+    pub(super) root: usize,
+    pub(super) position: Position,
+    /// The hashes of the game's earlier positions that could recur, oldest first.
+    pub(super) history: Vec<u64>,
+    /// The game's length at the root.
+    ply: usize,
+    capacity: usize,
+}
+
+impl Tree {
+    /// An empty tree that will never take more than `bytes`, even while it is being copied.
+    pub fn new(game: &Game, bytes: usize) -> Self {
+        let capacity = (bytes / size_of::<Node>() / 3 * 2).clamp(16 * MOST_MOVES, u32::MAX as usize);
+        let mut tree = Self {
+            nodes: Vec::new(),
+            root: 0,
+            position: *game.position(),
+            history: Vec::new(),
+            ply: 0,
+            capacity,
+        };
+        tree.restart(game);
+        tree
+    }
+
+    /// Forgets everything and stands at the game's position.
+    pub fn restart(&mut self, game: &Game) {
+        self.nodes.clear();
+        self.nodes.push(Node::unvisited(0, 1.0));
+        self.stand_at(0, game);
+    }
+
+    /// Stands at the game's position, keeping what is known of it if the game went through the root.
+    pub fn advance(&mut self, game: &Game) {
+        // A childless node may be a repetition or an ending, which a root has to play on from.
+        match self.find(game).filter(|&node| self.nodes[node].child_count > 0) {
+            Some(node) => self.stand_at(node, game),
+            None => self.restart(game),
+        }
+    }
+
+    fn stand_at(&mut self, root: usize, game: &Game) {
+        (self.root, self.position, self.ply) = (root, *game.position(), game.turns().len());
+        self.history.clear();
+        self.history.extend(game.repeatable_hashes());
+    }
+
+    /// The node of the game's position.
+    fn find(&self, game: &Game) -> Option<usize> {
+        let (earlier, later) = game.turns().split_at_checked(self.ply)?;
+        let same_past = earlier.iter().rev().map(|turn| turn.before.hash()).take(self.history.len());
+        if !same_past.eq(self.history.iter().rev().copied()) {
+            return None;
+        }
+        let child = |parent: usize, edge: u16| {
+            self.nodes[parent].children().find(|&child| self.nodes[child].edge == edge)
+        };
+        let (mut node, mut position) = (self.root, self.position);
+        let steps =
+            later.iter().map(|turn| (&turn.before, Some(turn.played))).chain([(game.position(), None)]);
+        for (expected, played) in steps {
+            if let Some(kind) = expected.roll().filter(|_| position.awaits_roll()) {
+                node = child(node, kind.index() as u16)?;
+                position.set_roll(Some(kind));
+            }
+            // The children of a dice node are rolls, so a pass without its roll cannot be followed.
+            if position != *expected || played.is_some() && position.awaits_roll() {
+                return None;
+            }
+            if let Some(played) = played {
+                node = child(node, played.code())?;
+                position.play_unchecked(played);
+            }
+        }
+        Some(node)
+    }
+
+    pub fn root(&self) -> &Node {
+        &self.nodes[self.root]
+    }
+
+    /// The root's children; none until it has been expanded.
+    pub fn root_children(&self) -> &[Node] {
+        &self.nodes[self.root().children()]
+    }
+
+    /// Makes sure that so many more nodes can be expanded, by dropping the least visited subtrees.
+    /// No playout may be under way.
+    #[inline]
+    pub fn make_room(&mut self, expansions: usize) {
+        if self.nodes.len() + expansions * MOST_MOVES > self.capacity {
+            self.compact();
+        }
+    }
+
+    /// Copies the root's subtree into half the capacity. A node that loses its children keeps its
+    /// figures, and is expanded again when it is next visited.
+    #[cold]
+    fn compact(&mut self) {
+        let mut fewest_visits = 0;
+        while self.size_below(self.root, fewest_visits) > self.capacity / 2 {
+            fewest_visits = (fewest_visits * 2).max(2);
+        }
+        let mut kept = Vec::with_capacity(self.capacity / 2);
+        kept.push(*self.root());
+        let mut next = 0;
+        while let Some(&node) = kept.get(next) {
+            if next == 0 || node.visits >= fewest_visits {
+                kept[next].first_child = kept.len() as u32;
+                kept.extend_from_slice(&self.nodes[node.children()]);
+            } else {
+                (kept[next].first_child, kept[next].child_count, kept[next].opened) = (0, 0, 0);
+            }
+            next += 1;
+        }
+        self.nodes.clear();
+        self.nodes.append(&mut kept);
+        self.root = 0;
+    }
+
+    fn size_below(&self, top: usize, fewest_visits: u32) -> usize {
+        let (mut size, mut pending) = (1, vec![top]);
+        while let Some(node) = pending.pop() {
+            let children = self.nodes[node].children();
+            size += children.len();
+            let is_kept = |child: &Node| child.child_count > 0 && child.visits >= fewest_visits;
+            pending.extend(children.filter(|&child| is_kept(&self.nodes[child])));
+        }
+        size
+    }
+}

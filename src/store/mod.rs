@@ -1,0 +1,20 @@
+//! What a run keeps: game records, their HDF5 shards, metrics and the run folder.
+
+#[cfg(feature = "store")]
+mod columns;
+#[cfg(feature = "store")]
+mod export;
+mod metrics;
+mod record;
+pub(crate) mod run;
+#[cfg(feature = "store")]
+mod shard;
+
+#[cfg(feature = "store")]
+pub use export::export_pgn;
+pub use metrics::{Metrics, Strength};
+pub(crate) use record::Targets;
+pub use record::{Choice, GameRecord, Ply, Searched};
+pub use run::RunFolder;
+#[cfg(feature = "store")]
+pub use shard::{Detail, read_shard, write_shard};
