@@ -1,1 +1,56 @@
-fn main() {}
+//! The command line for playing, analysing and rating.
+
+mod analyse;
+#[path = "../common/mod.rs"]
+mod common;
+mod compete;
+mod engine;
+mod event_flags;
+mod play;
+mod progress;
+mod rate;
+mod solve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Plays, analyses and rates Chaturanga players. With no command it is a UCI engine.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a game in the terminal
+    Play(play::Args),
+    /// Search one position and show the best moves
+    #[command(alias = "analyze")]
+    Analyse(analyse::Args),
+    /// Act as a UCI engine
+    Uci(engine::NetworkFlags),
+    /// Play two players against each other, and measure the difference
+    Match(compete::MatchArgs),
+    /// Play a round robin or a gauntlet, and rate everyone
+    Tournament(compete::TournamentArgs),
+    /// Rate the players of any PGN
+    Rate(rate::Args),
+    /// Run a test suite in EPD
+    Solve(solve::Args),
+}
+
+fn main() -> ExitCode {
+    common::finish(match Cli::parse().command {
+        None => engine::run_uci(Default::default()),
+        Some(Command::Play(args)) => play::run(args),
+        Some(Command::Analyse(args)) => analyse::run(args),
+        Some(Command::Uci(flags)) => engine::run_uci(flags),
+        Some(Command::Match(args)) => compete::run_match(args),
+        Some(Command::Tournament(args)) => compete::run_tournament(args),
+        Some(Command::Rate(args)) => rate::run(args),
+        Some(Command::Solve(args)) => solve::run(args),
+    })
+}

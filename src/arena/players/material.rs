@@ -1,0 +1,182 @@
+//! The baseline `material`: plain alpha-beta over piece values, with the mean over a die's faces.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use rand::seq::SliceRandom;
+
+use super::inside::NO_MOVE;
+use super::{Fault, Player, Reply, Request};
+use crate::arena::Score;
+use crate::game::{Chariot, Elephant, Game, Kind, Move, MoveList, Position, Rules};
+use crate::random::{self, Random};
+use crate::search::Limits;
+
+const WIN: i32 = 30_000;
+const DEEPEST: i32 = 64;
+/// A value beyond this is a forced result, at `WIN` less its plies.
+const FORCED: i32 = WIN - 4 * DEEPEST;
+
+pub(crate) struct Material(Random);
+
+impl Default for Material {
+    fn default() -> Self {
+        Self(random::stream(0, 0))
+    }
+}
+
+impl Player for Material {
+    fn new_game(&mut self, random: Random, _: &AtomicBool) -> Result<(), Fault> {
+        self.0 = random;
+        Ok(())
+    }
+
+    fn think(&mut self, game: &Game, request: &Request, stop: &AtomicBool) -> Result<Reply, Fault> {
+        let mut moves = game.position().move_list();
+        // Most moves tie on material, and a fixed order would shuffle one piece for ever.
+        moves.shuffle(&mut self.0);
+        let mut search = Search::new(game, &request.limits(), stop);
+        let mut reply = Reply { played: *moves.first().context(NO_MOVE)?, score: None, depth: 0 };
+        for depth in 1..=DEEPEST {
+            let (value, complete) = search.root(game.position(), &mut moves, depth);
+            reply.played = moves[0];
+            if complete {
+                (reply.score, reply.depth) = (Some(score(value)), depth as u32);
+            }
+            if !complete || value.abs() > FORCED {
+                break;
+            }
+        }
+        Ok(reply)
+    }
+}
+
+impl Material {
+    /// Whether the armies are as unequal as at the start, and two plies and their captures leave them so.
+    pub fn finds_level(game: &Game) -> bool {
+        let (position, never) = (game.position(), AtomicBool::new(false));
+        let start = Position::start(*game.rules());
+        let level = if position.mover() == start.mover() { balance(&start) } else { -balance(&start) };
+        let value = Search::new(game, &Limits::nodes(20_000), &never).value(position, 2, [-WIN, WIN]);
+        balance(position) == level && value.is_some_and(|value| (value - level).abs() < 60)
+    }
+}
+
+struct Search<'a> {
+    nodes_left: u64,
+    started: Instant,
+    time: Duration,
+    stop: &'a AtomicBool,
+    /// The hashes of the game and of the line being searched.
+    path: Vec<u64>,
+    root: usize,
+}
+
+impl<'a> Search<'a> {
+    fn new(game: &Game, limits: &Limits, stop: &'a AtomicBool) -> Self {
+        let path: Vec<u64> = game.repeatable_hashes().collect();
+        let (nodes_left, time) = (limits.nodes.unwrap_or(u64::MAX), limits.allowance().usual);
+        Self { nodes_left, started: Instant::now(), time, stop, root: path.len(), path }
+    }
+
+    /// Brings the best move to the front. Returns its value, and whether every move was searched.
+    fn root(&mut self, position: &Position, moves: &mut MoveList, depth: i32) -> (i32, bool) {
+        let mut best = -WIN;
+        self.path.truncate(self.root);
+        self.path.push(position.hash());
+        for place in 0..moves.len() {
+            let Some(reply) = self.value(&position.after(moves[place]), depth - 1, [-WIN, -best]) else {
+                return (best, false);
+            };
+            if -reply > best {
+                best = -reply;
+                moves[..=place].rotate_right(1);
+            }
+        }
+        (best, true)
+    }
+
+    /// The value for the mover, exact inside the window; `None` once a limit is reached.
+    fn value(&mut self, position: &Position, depth: i32, window: [i32; 2]) -> Option<i32> {
+        self.nodes_left = self.nodes_left.checked_sub(1)?;
+        let is_due = || self.stop.load(Ordering::Relaxed) || self.started.elapsed() >= self.time;
+        if self.nodes_left.is_multiple_of(128) && is_due() {
+            return None;
+        }
+        let ply = (self.path.len() - self.root) as i32;
+        if let Some(end) = position.outcome() {
+            return Some(end.value_for(position.mover()) as i32 * (WIN - ply));
+        }
+        let mut recent = self.path.iter().rev().take(position.quiet_plies().into());
+        if position.rules().repetitions > 0 && recent.any(|&hash| hash == position.hash()) {
+            return Some(0);
+        }
+        if !position.awaits_roll() {
+            return self.best_reply(position, depth, window);
+        }
+        if depth < 0 {
+            return Some(balance(position));
+        }
+        let (mut total, mut faces) = (0, 0);
+        for rolled in position.possible_rolls().into_iter().filter_map(|kind| position.rolled(kind)) {
+            total += self.value(&rolled, depth, [-WIN, WIN])?;
+            faces += 1;
+        }
+        Some(total / faces.max(1))
+    }
+
+    /// Past the depth only captures are tried, and the mover may also stand on its material.
+    fn best_reply(&mut self, position: &Position, depth: i32, [alpha, beta]: [i32; 2]) -> Option<i32> {
+        let mut best = if depth > 0 { -WIN } else { balance(position) };
+        if best >= beta {
+            return Some(best);
+        }
+        let mut moves = position.move_list();
+        moves.retain(|&mut listed| depth > 0 || position.is_capture(listed));
+        moves.sort_unstable_by_key(|&listed| -capture_order(position, listed));
+        self.path.push(position.hash());
+        for listed in moves {
+            best = best.max(-self.value(&position.after(listed), depth - 1, [-beta, -alpha.max(best)])?);
+            if best >= beta {
+                break;
+            }
+        }
+        self.path.pop();
+        Some(best)
+    }
+}
+
+fn worth(rules: &Rules, kind: Kind) -> i32 {
+    match kind {
+        Kind::Padati => 100,
+        Kind::Ratha if rules.chariot == Chariot::Leap => 150,
+        Kind::Ratha => 550,
+        Kind::Ashva => 350,
+        Kind::Gaja if rules.elephant == Elephant::Silver => 300,
+        Kind::Gaja => 150,
+        Kind::Mantri => 200,
+        Kind::Raja => 2000,
+    }
+}
+
+/// The mover's material less its opponent's.
+fn balance(position: &Position) -> i32 {
+    let lead =
+        |kind| position.count(position.mover(), kind) as i32 - position.count(!position.mover(), kind) as i32;
+    Kind::ALL.into_iter().map(|kind| worth(position.rules(), kind) * lead(kind)).sum()
+}
+
+/// Higher for a dearer victim, then for a cheaper attacker.
+fn capture_order(position: &Position, listed: Move) -> i32 {
+    let worth_on = |square| position.kind_at(square).map_or(0, |kind| worth(position.rules(), kind));
+    if position.is_capture(listed) { 32 * worth_on(listed.to()) - worth_on(listed.from()) } else { 0 }
+}
+
+fn score(value: i32) -> Score {
+    match value {
+        FORCED.. => Score::win_in(WIN - value),
+        _ if value <= -FORCED => Score::loss_in(WIN + value),
+        _ => Score::Centipawns(value),
+    }
+}

@@ -1,0 +1,65 @@
+//! Standings as files.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Standings;
+use crate::files;
+
+const COLUMNS: &str = "name,group,elo,margin,low,high,bound,games,wins,draws,losses,score,superiority,forfeits,run,training_seconds";
+
+impl Standings {
+    /// Writes `standings.txt`, `standings.json`, `standings.csv`, `crosstable.csv` and `elo.svg`.
+    pub fn write_folder(&self, folder: &Path) -> Result<()> {
+        files::publish_bytes(&folder.join("standings.txt"), format!("{self}\n").as_bytes())?;
+        files::publish_with(&folder.join("standings.json"), |out| {
+            Ok(serde_json::to_writer_pretty(out, self)?)
+        })?;
+        self.write_csv(&folder.join("standings.csv"))?;
+        self.write_crosstable(&folder.join("crosstable.csv"))?;
+        self.write_svg(&folder.join("elo.svg"))
+    }
+
+    /// Writes a row for each player, with the keys of the JSON as columns.
+    pub fn write_csv(&self, path: &Path) -> Result<()> {
+        let mut rows = vec![COLUMNS.split(',').map(Into::into).collect()];
+        for player in &self.players {
+            let values = serde_json::to_value(player)?;
+            let cell = |column| match &values[column] {
+                serde_json::Value::Null => String::new(),
+                serde_json::Value::String(text) => inert(text),
+                number if number.is_f64() => format!("{:.4}", number.as_f64().unwrap_or_default()),
+                number => number.to_string(),
+            };
+            rows.push(COLUMNS.split(',').map(cell).collect());
+        }
+        write_rows(path, rows)
+    }
+
+    /// Writes Elo against training time, or by rank if no player has a training time.
+    pub fn write_svg(&self, path: &Path) -> Result<()> {
+        files::publish_bytes(path, self.plot()?.as_bytes())
+    }
+
+    fn write_crosstable(&self, path: &Path) -> Result<()> {
+        let names = || self.players.iter().map(|player| inert(&player.name));
+        // A spreadsheet would take 5/12 for a date.
+        let cells = self.cross_rows(|tally| format!("{} of {}", tally.points(), tally.games()));
+        let rows = names().zip(cells).map(|(name, cells)| [vec![name], cells].concat());
+        write_rows(path, [["name".into()].into_iter().chain(names()).collect()].into_iter().chain(rows))
+    }
+}
+
+fn write_rows(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+    files::publish_with(path, |out| {
+        let mut writer = csv::Writer::from_writer(out);
+        rows.into_iter().try_for_each(|row| writer.write_record(row))?;
+        Ok(writer.flush()?)
+    })
+}
+
+/// Keeps a spreadsheet from running a name as a formula.
+fn inert(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+}

@@ -1,0 +1,143 @@
+//! The result of a match, from its first player's side.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::arena::{Estimate, Pentanomial, Results, Sprt, SprtModel, Tally, Verdict};
+use crate::game::Rules;
+
+/// A match from its first player's side. It prints as a summary, and serialises as `--json`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MatchReport {
+    /// The first player's name.
+    pub player: String,
+    /// The second player's name.
+    pub opponent: String,
+    /// The rule set's name.
+    pub rules: String,
+    /// False if the match was stopped.
+    pub finished: bool,
+    /// How many games were played.
+    pub games: u32,
+    /// All games.
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// The difference in strength, from the pairs.
+    #[serde(flatten)]
+    pub estimate: Estimate,
+    /// The pairs by their points.
+    pub pentanomial: Pentanomial,
+    /// The games as White, which in Sarvatobhadra is the army.
+    pub as_white: Tally,
+    /// The games as Black, which in Sarvatobhadra is the lone Raja.
+    pub as_black: Tally,
+    /// The test, if there is one.
+    pub sprt: Option<SprtState>,
+    /// How many games ended in each way.
+    pub endings: BTreeMap<String, u64>,
+    /// The games that each of the two forfeited.
+    pub forfeits: [u32; 2],
+    /// The games that repeat an earlier one.
+    pub duplicates: u64,
+    /// What a reader must know before trusting the figures.
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    roles: [&'static str; 2],
+}
+
+/// Where a sequential test stands.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SprtState {
+    /// Its hypotheses.
+    #[serde(flatten)]
+    pub test: Sprt,
+    /// Its log-likelihood ratio.
+    pub llr: f64,
+    /// The ratios at which it ends.
+    pub limits: [f64; 2],
+    /// What it accepts, once it has ended.
+    pub verdict: Option<Verdict>,
+}
+
+impl MatchReport {
+    pub(crate) fn new(results: &Results, rules: Rules, sprt: Option<Sprt>, finished: bool) -> Self {
+        let (meeting, players) = (results.meeting(0, 1), &results.players);
+        let pairs = meeting.pentanomial();
+        let state = |test: Sprt| SprtState {
+            test,
+            llr: test.llr(pairs),
+            limits: test.limits(),
+            verdict: test.verdict(pairs),
+        };
+        Self {
+            player: players[0].name.clone(),
+            opponent: players[1].name.clone(),
+            rules: rules.to_string(),
+            finished,
+            games: meeting.total().games(),
+            tally: meeting.total(),
+            estimate: meeting.estimate(),
+            pentanomial: pairs,
+            as_white: meeting.by_side[0],
+            as_black: meeting.by_side[1],
+            sprt: sprt.map(state),
+            endings: results.endings.clone(),
+            forfeits: [players[0].forfeits, players[1].forfeits],
+            duplicates: results.duplicates,
+            warnings: results.warnings(),
+            roles: if rules.has_dice() { ["the army", "the lone Raja"] } else { ["White", "Black"] },
+        }
+    }
+
+    /// The score and Elo on one line.
+    pub fn headline(&self) -> String {
+        let llr = self.sprt.map(|state| format!(", LLR {:.2}", state.llr)).unwrap_or_default();
+        format!("{}, score {:.1}%, Elo {}{llr}", self.tally, 100.0 * self.estimate.score, self.estimate)
+    }
+}
+
+impl fmt::Display for MatchReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { player, opponent, rules, games, estimate, .. } = self;
+        let scored = |tally: Tally| format!("{tally} ({:.1}%)", 100.0 * tally.score());
+        let mut rows = vec![("Score".to_owned(), scored(self.tally))];
+        let by_role = self.roles.into_iter().zip([self.as_white, self.as_black]);
+        rows.extend(by_role.map(|(role, tally)| (format!("  as {role}"), scored(tally))));
+        let interval = format!("95%: {:+.1} to {:+.1}", estimate.low, estimate.high);
+        let interval = if estimate.bound.is_some() { "95%; one side took every point" } else { &interval };
+        let figures = [
+            ("Pairs 0 ½ 1 1½ 2", self.pentanomial.0.map(|count| count.to_string()).join(" ")),
+            ("Elo", format!("{estimate:.1} ({interval})")),
+            (
+                "Normalised Elo",
+                format!("{:+.1} ± {:.1}", estimate.normalised_elo, estimate.normalised_margin),
+            ),
+            ("Superiority", format!("{:.1}%", 100.0 * estimate.superiority)),
+        ];
+        rows.extend(figures.map(|(name, value)| (name.to_owned(), value)));
+        rows.extend(self.sprt.map(|state| ("SPRT".to_owned(), state.to_string())));
+        write!(out, "{player} against {opponent}: {games} games of {rules}")?;
+        rows.iter().try_for_each(|(name, value)| write!(out, "\n{name:20}{value}"))?;
+        super::endings_line(&self.endings)
+            .iter()
+            .chain(&self.warnings)
+            .try_for_each(|line| write!(out, "\n{line}"))
+    }
+}
+
+impl fmt::Display for SprtState {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { test: Sprt { elo0, elo1, model, .. }, llr, limits: [lower, upper], verdict } = *self;
+        let unit = if model == SprtModel::Normalised { "normalised Elo" } else { "Elo" };
+        write!(out, "LLR {llr:.2} ({lower:.2} to {upper:.2}): ")?;
+        match verdict {
+            Some(Verdict::H1) => write!(out, "H1 accepted, {elo1} rather than {elo0} {unit}"),
+            Some(Verdict::H0) => write!(out, "H0 accepted, {elo0} rather than {elo1} {unit}"),
+            None => write!(out, "undecided between {elo0} and {elo1} {unit}"),
+        }
+    }
+}

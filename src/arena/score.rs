@@ -1,0 +1,54 @@
+//! A player's opinion of a position, as UCI and PGN carry it.
+
+use std::fmt;
+
+use crate::network::Wdl;
+use crate::search::Proof;
+
+/// An evaluation for the side to move. It prints as `+0.34`, or `+M5` for a forced win in five moves.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Score {
+    /// In hundredths of a Padati.
+    Centipawns(i32),
+    /// A forced win in that many moves; a loss if it is not above zero.
+    Mate(i32),
+}
+
+impl Score {
+    /// What a search's chances and proof amount to.
+    pub fn new(wdl: Wdl, proof: Option<Proof>) -> Self {
+        match proof {
+            Some(Proof::Win(plies)) => Self::win_in(plies.into()),
+            Some(Proof::Loss(plies)) => Self::loss_in(plies.into()),
+            Some(Proof::Draw) => Self::Centipawns(0),
+            None => Self::Centipawns(wdl.centipawns()),
+        }
+    }
+
+    pub(crate) fn win_in(plies: i32) -> Self {
+        Self::Mate(((plies + 1) / 2).max(1))
+    }
+
+    pub(crate) fn loss_in(plies: i32) -> Self {
+        Self::Mate(-((plies + 1) / 2))
+    }
+
+    /// Centipawns, where a forced result is beyond any threshold.
+    pub(crate) fn centipawns(self) -> i64 {
+        match self {
+            Self::Centipawns(centipawns) => centipawns.into(),
+            Self::Mate(moves) => i64::from(i32::MAX) * if moves > 0 { 1 } else { -1 },
+        }
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Centipawns(centipawns) => write!(out, "{:+.2}", f64::from(centipawns) / 100.0),
+            Self::Mate(moves) => {
+                write!(out, "{}M{}", if moves > 0 { '+' } else { '-' }, moves.unsigned_abs())
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The lines that a GUI sends, and the queue in which they wait for a search to end.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use crate::game::{Game, Rules, Side};
+use crate::search::{Clock, Limits};
+use crate::spelling;
+
+const NAMES: [&str; 11] = [
+    "uci",
+    "isready",
+    "setoption",
+    "ucinewgame",
+    "position",
+    "go",
+    "stop",
+    "ponderhit",
+    "quit",
+    "d",
+    "debug",
+];
+/// About 30 years. More could overflow a sum of times.
+const MOST_MILLISECONDS: u64 = 1_000_000_000_000;
+
+pub(super) enum Command {
+    Uci,
+    IsReady,
+    SetOption(String),
+    NewGame,
+    Position(String),
+    Go(String),
+    Stop,
+    Show,
+    Quit,
+    EndOfInput,
+}
+
+impl Command {
+    /// As UCI asks, unknown words before a command are skipped.
+    pub fn parse(line: &str) -> Result<Option<Self>> {
+        let mut rest = line.trim_start_matches('\u{feff}').trim();
+        let first = rest.split_whitespace().next();
+        while !rest.is_empty() {
+            let (word, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+            rest = after.trim_start();
+            return Ok(Some(match word {
+                "uci" => Self::Uci,
+                "isready" => Self::IsReady,
+                "setoption" => Self::SetOption(rest.into()),
+                "ucinewgame" => Self::NewGame,
+                "position" => Self::Position(rest.into()),
+                "go" => Self::Go(rest.into()),
+                "stop" | "ponderhit" => Self::Stop,
+                "quit" => Self::Quit,
+                "d" if first == Some("d") => Self::Show,
+                "debug" | "register" => return Ok(None),
+                _ => continue,
+            }));
+        }
+        first.map_or(Ok(None), |word| bail!(spelling::unknown("command", word, NAMES)))
+    }
+
+    fn urgency(&self) -> Urgency {
+        match self {
+            Self::Stop | Self::Quit => Urgency::Stop,
+            Self::Go(_) => Urgency::Go,
+            Self::EndOfInput => Urgency::EndOfInput,
+            _ => Urgency::None,
+        }
+    }
+}
+
+/// What a waiting command means for the search that it waits for.
+#[derive(Clone, Copy)]
+pub(super) enum Urgency {
+    None,
+    Go,
+    EndOfInput,
+    Stop,
+}
+
+/// Commands in order, counted by urgency so that a long script is never scanned.
+#[derive(Default)]
+pub(super) struct Waiting {
+    commands: VecDeque<Command>,
+    counts: [usize; 4],
+}
+
+impl Waiting {
+    pub fn push(&mut self, command: Command) {
+        self.counts[command.urgency() as usize] += 1;
+        self.commands.push_back(command);
+    }
+
+    pub fn pop(&mut self) -> Option<Command> {
+        self.commands.pop_front().inspect(|command| self.counts[command.urgency() as usize] -= 1)
+    }
+
+    pub fn has(&self, urgency: Urgency) -> bool {
+        self.counts[urgency as usize] > 0
+    }
+}
+
+/// The game that follows the word `position`.
+pub(super) fn read_position(text: &str, rules: Rules) -> Result<Game> {
+    let (start, moves) = text.split_once("moves").unwrap_or((text, ""));
+    let fen = match start.trim() {
+        "startpos" => None,
+        other => Some(other.strip_prefix("fen").context("`position` needs `startpos` or `fen FEN`")?),
+    };
+    let mut game = Game::from_fen(rules, fen)?;
+    for word in moves.split_whitespace() {
+        game.play_unchecked(game.position().parse_move(word)?);
+    }
+    Ok(game)
+}
+
+/// What follows the word `go`.
+#[derive(Default)]
+pub(super) struct Go {
+    pub limits: Limits,
+    /// `bestmove` waits for `stop`.
+    pub infinite: bool,
+    /// The first word that could not be used.
+    pub ignored: Option<String>,
+}
+
+impl Go {
+    pub fn parse(text: &str, mover: Side) -> Self {
+        let letter = if mover == Side::White { "w" } else { "b" };
+        let (mut go, mut words) = (Self::default(), text.split_whitespace().peekable());
+        let (mut remaining, mut increment, mut moves_to_go) = (None, Duration::ZERO, None);
+        while let Some(word) = words.next() {
+            let number =
+                words.next_if(|next| next.parse::<i128>().is_ok()).and_then(|next| next.parse::<i128>().ok());
+            // A GUI sends a negative time when a flag has fallen and it plays on.
+            let number = number.map(|number| number.clamp(0, u64::MAX.into()) as u64);
+            let time = number.map(|milliseconds| Duration::from_millis(milliseconds.min(MOST_MILLISECONDS)));
+            let small = number.map(|number| number.clamp(1, 10_000) as u32);
+            match (word, number) {
+                ("infinite" | "ponder", _) => go.infinite = true,
+                ("nodes", Some(nodes)) => go.limits.nodes = Some(nodes.max(1)),
+                ("movetime", Some(_)) => go.limits.movetime = time,
+                ("depth", Some(_)) => go.limits.depth = small,
+                ("mate", Some(_)) => go.limits.depth = small.map(|moves| 2 * moves),
+                ("movestogo", Some(moves)) => moves_to_go = small.filter(|_| moves > 0),
+                ("wtime" | "btime", Some(_)) => {
+                    remaining = time.filter(|_| word.starts_with(letter)).or(remaining)
+                }
+                ("winc" | "binc", Some(_)) => {
+                    increment = time.filter(|_| word.starts_with(letter)).unwrap_or(increment)
+                }
+                _ => drop(go.ignored.get_or_insert_with(|| word.to_owned())),
+            }
+        }
+        go.limits.clock = remaining.map(|remaining| Clock { remaining, increment, moves_to_go });
+        if go.limits == Limits::default() {
+            // A bare `go` asks for an analysis, but a `go` that we misread still needs an answer.
+            go.infinite |= text.is_empty();
+            go.limits.movetime = (!go.infinite).then_some(Duration::from_millis(100));
+        }
+        go
+    }
+}

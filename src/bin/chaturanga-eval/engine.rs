@@ -1,0 +1,44 @@
+//! The flags that choose a network and its rules, and the command `uci`.
+
+use std::io::{self, BufReader, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use chaturanga::arena;
+use chaturanga::game::Rules;
+use chaturanga::network::Network;
+
+use crate::common::RuleFlags;
+
+#[derive(clap::Args, Default)]
+pub struct NetworkFlags {
+    /// A checkpoint or run folder, which plays its own rules unless told otherwise [default: the shipped model]
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    rules: RuleFlags,
+}
+
+impl NetworkFlags {
+    /// The network and the rules that it is to play, with a notice if they are not its own.
+    pub fn open(&self) -> Result<(Network, Rules)> {
+        let own = self.checkpoint.as_deref().map(arena::load_checkpoint).transpose()?;
+        let rules = self.rules.or(own.as_ref().map(|network| network.info().rules).unwrap_or_default())?;
+        let network = own.map_or_else(|| Network::shipped(&rules), Ok)?;
+        if let Some(notice) = network.fit(&rules)? {
+            eprintln!("note: {notice}");
+        }
+        Ok((network, rules))
+    }
+}
+
+pub fn run_uci(flags: NetworkFlags) -> Result<()> {
+    let is_told = flags.rules.rules.is_some() || !flags.rules.changes.is_empty();
+    let rules = is_told.then(|| flags.open()).transpose()?.map(|(_, rules)| rules);
+    if io::stdin().is_terminal() {
+        eprintln!(
+            "This is a UCI engine; `quit` leaves it. `chaturanga-eval --help` lists the other commands."
+        );
+    }
+    arena::serve_uci(flags.checkpoint.as_deref(), rules, BufReader::new(io::stdin()), io::stdout())
+}
