@@ -17,6 +17,15 @@ pub mod search;
 
 pub mod store;
 
+#[cfg(all(feature = "torch", feature = "store"))]
+mod selfplay;
+
 pub mod arena;
 
+#[cfg(all(feature = "torch", feature = "store"))]
+pub mod train;
+
 pub mod study;
+
+#[cfg(all(feature = "torch", feature = "store"))]
+pub mod bench;

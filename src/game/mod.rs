@@ -8,6 +8,8 @@ mod fen;
 mod history;
 mod movegen;
 mod moves;
+#[cfg(all(feature = "torch", feature = "store"))]
+pub(crate) mod packed;
 mod perft;
 mod pgn;
 mod piece;

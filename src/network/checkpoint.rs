@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::sparse::SparseShape;
 use super::tensors::{Format, Tensors};
-use crate::files;
 use crate::game::Rules;
+use crate::{files, random};
 
 const FORMAT: Format = Format { name: "checkpoint", version: 1 };
 
@@ -19,6 +19,23 @@ const FORMAT: Format = Format { name: "checkpoint", version: 1 };
 pub enum Architecture {
     /// One wide layer over sparse inputs, for CPUs.
     Sparse(SparseShape),
+}
+
+impl Architecture {
+    pub(crate) fn validate(self) -> Result<()> {
+        match self {
+            Self::Sparse(shape) => shape.validate(),
+        }
+    }
+
+    /// Weights to start from.
+    pub(crate) fn random_tensors(self, seed: u64) -> Tensors {
+        // No game has this number.
+        let mut random = random::stream(seed, u64::MAX);
+        match self {
+            Self::Sparse(shape) => shape.random_tensors(&mut random),
+        }
+    }
 }
 
 impl std::fmt::Display for Architecture {

@@ -1,6 +1,8 @@
 //! Policy/value networks: their inputs, their checkpoint files and evaluating them.
 
 mod checkpoint;
+#[cfg(feature = "torch")]
+pub(crate) mod device;
 mod shipped;
 pub(crate) mod sparse;
 pub(crate) mod tensors;
@@ -21,7 +23,6 @@ pub use wdl::Wdl;
 pub(crate) use wdl::{MOST_CENTIPAWNS, softmax};
 
 use crate::game::{Move, Position, Rules, Threats};
-use crate::random;
 
 /// A network with its weights. Clones share them.
 #[derive(Clone)]
@@ -62,18 +63,15 @@ impl Network {
 
     /// A sparse network of the default size with random weights.
     pub fn untrained(rules: Rules, seed: u64) -> Self {
-        let shape = SparseShape::default();
-        let info = CheckpointInfo {
-            architecture: Architecture::Sparse(shape),
-            rules,
-            progress: Progress::default(),
-        };
-        let tensors = shape.random_tensors(&mut random::stream(seed, u64::MAX));
+        let architecture = Architecture::Sparse(SparseShape::default());
+        let info = CheckpointInfo { architecture, rules, progress: Progress::default() };
+        let tensors = architecture.random_tensors(seed);
         Self::new(Checkpoint { info, tensors }).expect("random weights have their own shape")
     }
 
     pub(crate) fn new(checkpoint: Checkpoint) -> Result<Self> {
         checkpoint.info.rules.validate()?;
+        checkpoint.info.architecture.validate()?;
         let orientation = Orientation::of(&checkpoint.info.rules);
         let backend = match checkpoint.info.architecture {
             Architecture::Sparse(shape) => {

@@ -19,8 +19,6 @@ pub(crate) struct Gumbel {
     pub candidates: usize,
     /// The paper's c_scale, for values from -1 to 1.
     pub value_scale: f32,
-    /// Multiplies the Gumbel noise; 0 turns it off.
-    pub noise: f32,
 }
 
 /// What a root search found, for the side to move.
@@ -55,7 +53,7 @@ pub(crate) struct Halving {
 impl Halving {
     pub fn new(tree: &Tree, settings: Gumbel, random: &mut Random) -> Self {
         let logits: Vec<f32> = tree.root_children().iter().map(|child| child.prior.max(1e-20).ln()).collect();
-        let mut noise = || -settings.noise * (-random.random::<f32>().max(1e-20).ln()).ln();
+        let mut noise = || -(-random.random::<f32>().max(1e-20).ln()).ln();
         let mut candidates: Vec<Candidate> = logits
             .iter()
             .enumerate()

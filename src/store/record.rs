@@ -53,14 +53,14 @@ impl Searched<'_> {
     pub fn policy(&self, position: &Position) -> Vec<(Move, f32)> {
         let mut moves = position.legal_moves();
         moves.sort_unstable();
-        moves.into_iter().zip(self.probabilities()).collect()
+        let squared = |&root: &u8| f32::from(root).powi(2);
+        let total = self.policy.iter().map(squared).sum::<f32>().max(1.0);
+        moves.into_iter().zip(self.policy.iter().map(|root| squared(root) / total)).collect()
     }
 
-    /// The probabilities in order of [`Move::code`].
-    pub(crate) fn probabilities(&self) -> impl Iterator<Item = f32> {
-        let squared = |&root: &u8| f32::from(root) * f32::from(root);
-        let total = self.policy.iter().map(squared).sum::<f32>().max(1.0);
-        self.policy.iter().map(move |root| squared(root) / total)
+    /// The policy as [`Targets::policies`] holds it.
+    pub(crate) fn roots(&self) -> &[u8] {
+        self.policy
     }
 }
 

@@ -1,9 +1,12 @@
 //! The trainer's command line.
 
+mod bench;
 #[path = "../common/mod.rs"]
 mod common;
 mod inspect;
+mod progress;
 mod study;
+mod train;
 
 use std::process::ExitCode;
 
@@ -20,13 +23,19 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
+    Train(train::Command),
+    #[command(flatten)]
     Study(study::Command),
     #[command(flatten)]
     Inspect(inspect::Command),
+    /// Measure speed, and print a node count that changes only when the search does
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
     common::finish(match Cli::parse().command {
+        Command::Train(command) => command.run(),
+        Command::Bench(args) => bench::run(args),
         Command::Study(command) => command.run(),
         Command::Inspect(command) => command.run(),
     })

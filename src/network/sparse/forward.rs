@@ -20,21 +20,25 @@ struct Accumulator {
 }
 
 impl Accumulator {
+    // Whatever is not inlined into a kernel is compiled without that kernel's instructions.
+    #[inline(always)]
+    fn replace(&mut self, weights: &SparseWeights, old: usize, new: usize) {
+        let rows = weights.input_row(old).iter().zip(weights.input_row(new));
+        for (sums, (old, new)) in self.sums.iter_mut().zip(rows) {
+            sums.replace(old, new);
+        }
+    }
+
     #[inline(always)]
     fn update(&mut self, weights: &SparseWeights, position: &Position, threats: &Threats, view: View) {
-        let mut replace = |old: usize, new: usize| {
-            let rows = weights.input_row(old).iter().zip(weights.input_row(new));
-            for (sums, (old, new)) in self.sums.iter_mut().zip(rows) {
-                sums.replace(old, new);
-            }
-        };
         let board = Board::new(position, threats);
         let (planes, facts) = (board.planes(position), board.facts(position, threats));
         let changed =
             planes.iter().zip(&self.planes).fold(0, |changed, (new, old)| changed | (new.0 ^ old.0));
         for square in Bitboard(changed) {
             let input = board.input(position, view, square);
-            replace(usize::from(std::mem::replace(&mut self.inputs[square.index()], input as u16)), input);
+            let old = std::mem::replace(&mut self.inputs[square.index()], input as u16);
+            self.replace(weights, usize::from(old), input);
         }
         for (word, (new, old)) in facts.into_iter().zip(self.facts).enumerate() {
             let (mut gone, mut come) = (Bitboard(old & !new), Bitboard(new & !old));
@@ -42,7 +46,7 @@ impl Accumulator {
                 bits.next().map_or(INPUTS, |bit| PIECE_INPUTS + word * 64 + bit.index())
             };
             while !(gone | come).is_empty() {
-                replace(next(&mut gone), next(&mut come));
+                self.replace(weights, next(&mut gone), next(&mut come));
             }
         }
         (self.planes, self.facts) = (planes, facts);

@@ -100,7 +100,6 @@ pub(crate) struct SparseWeights {
 
 impl SparseWeights {
     pub fn new(shape: SparseShape, orientation: Orientation, tensors: &Tensors) -> Result<Self> {
-        shape.validate()?;
         let [inputs, input_bias, value_rows, value_bias, move_rows, move_biases] =
             shape.layout().map(|(name, dimensions)| shaped(tensors, name, &dimensions));
         let unit = f32::from(UNIT);

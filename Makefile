@@ -1,0 +1,27 @@
+# Every target does the set-up that it needs. Pass flags to the trainer with ARGS="--rules shatranj".
+
+RUN ?= data/runs/default
+
+.PHONY: train build test bench env setup
+
+train: build
+	target/release/chaturanga train --run $(RUN) $(ARGS)
+
+build: setup
+	cargo build --release --locked
+
+# The release profile, because each further profile would build HDF5 again.
+test:
+	scripts/setup.sh --tests
+	cargo test --release --locked
+
+# Our speed beside Fairy-Stockfish's, which must be installed.
+bench: build
+	scripts/compare-speed.sh
+
+# The variables that `cargo install` needs: eval "$(make -s env)"
+env:
+	@scripts/setup.sh --print
+
+setup:
+	scripts/setup.sh

@@ -1,0 +1,37 @@
+//! The command that measures speed.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use chaturanga::bench;
+use chaturanga::game::Rules;
+use chaturanga::network::Network;
+
+use crate::common::say;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The network, which also sets the rules [default: the shipped shatranj model]
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// How long to measure each figure
+    #[arg(long, default_value = "1s", value_parser = humantime::parse_duration)]
+    time: Duration,
+    /// The threads to compare with one
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(2..=256))]
+    threads: u16,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let network = match &args.checkpoint {
+        Some(path) => Network::load(path)?,
+        None => Network::shipped(&Rules::preset("shatranj")?)?,
+    };
+    say(format!("{}, {}", network.info().rules, network.info().architecture))?;
+    let time = args.time.clamp(Duration::from_millis(1), Duration::from_secs(3600));
+    bench::speeds(&network, time, args.threads.into(), &mut |name, value| {
+        say(format!("{name:<36}{value:>14.*}", if value < 1000.0 { 2 } else { 0 }))
+    })?;
+    say(format!("{:<36}{:>14}", "signature nodes", bench::signature()?))
+}

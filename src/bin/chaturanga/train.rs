@@ -1,0 +1,129 @@
+//! The commands that train a run and export its games.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use chaturanga::store::{self, RunFolder};
+use chaturanga::train::{self, Request, Summary};
+
+use crate::common::{RuleFlags, say, stop_on_signal};
+use crate::progress::{self, Progress};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Train a network by self-play; the same command resumes a stopped run
+    Train(Box<TrainArgs>),
+    /// Write a run's games as PGN
+    Export {
+        /// The run's folder
+        #[arg(long, value_name = "DIR")]
+        run: PathBuf,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        pgn: PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct TrainArgs {
+    /// The run's folder
+    #[arg(long, value_name = "DIR")]
+    run: PathBuf,
+    #[command(flatten)]
+    rules: RuleFlags,
+    /// A TOML file of settings, or a built-in recipe: default, smoke, hours, resnet-small, resnet-gpu
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Change one setting, as in training.batch=2048; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    /// The run's total time, such as 90s, 10m or 3h; a larger one extends a finished run
+    #[arg(long)]
+    time: Option<String>,
+    /// The run's total number of generations
+    #[arg(long, value_name = "N")]
+    generations: Option<String>,
+    /// Threads for self-play and training together [default: every core]
+    #[arg(long, value_name = "N")]
+    threads: Option<String>,
+    /// With the same threads and --generations, a seed gives the same checkpoint
+    #[arg(long, value_name = "N")]
+    seed: Option<String>,
+    /// Where Torch runs: auto, cpu, cuda or mps
+    #[arg(long)]
+    device: Option<String>,
+    /// Start a new run from a checkpoint's weights
+    #[arg(long, value_name = "CHECKPOINT")]
+    from: Option<PathBuf>,
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Train(args) => {
+                let (request, mut progress) = (args.request(), Progress::new());
+                let summary = train::train(&request, &*stop_on_signal()?, &mut |event| progress.show(event));
+                drop(progress);
+                report(&request, &summary?)
+            }
+            Self::Export { run, pgn } => {
+                let games = store::export_pgn(&RunFolder::open(&run)?, &pgn)?;
+                say(format!("Wrote {games} games to {}", pgn.display()))
+            }
+        }
+    }
+}
+
+impl TrainArgs {
+    fn request(self) -> Request {
+        let flags = [
+            ("budget.time", self.time),
+            ("budget.generations", self.generations),
+            ("threads", self.threads),
+            ("seed", self.seed),
+            ("device", self.device),
+        ];
+        let mut request = Request::new(self.run);
+        request.settings = self.settings;
+        request
+            .settings
+            .extend(flags.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?))));
+        (request.recipe, request.from) = (self.config, self.from);
+        (request.rules, request.rule_changes) = (self.rules.rules, self.rules.changes);
+        request
+    }
+}
+
+fn report(request: &Request, summary: &Summary) -> Result<()> {
+    let (progress, time) =
+        (summary.info.progress, humantime::format_duration(Duration::from_secs(summary.seconds as u64)));
+    say(format!(
+        "{} after {time}: {} generations, {} games, {} positions.",
+        if summary.finished { "Finished" } else { "Stopped and saved" },
+        progress.generation,
+        progress.games,
+        progress.positions
+    ))?;
+    if !summary.finished {
+        return say("The same command resumes the run.");
+    }
+    for strength in &summary.strength {
+        say(progress::describe(strength))?;
+    }
+    // The other program stands beside this one, on the PATH or not.
+    let trainer = std::env::args().next().unwrap_or_else(|| "chaturanga".into());
+    let quoted = |text: &str| shlex::try_quote(text).map_or_else(|_| text.to_owned(), String::from);
+    let (run, checkpoint) =
+        (quoted(&request.run.to_string_lossy()), quoted(&summary.checkpoint.to_string_lossy()));
+    let (eval, trainer) = (quoted(&format!("{trainer}-eval")), quoted(&trainer));
+    let longer = (summary.seconds * 3.0 / 60.0).round().max(1.0);
+    say(format!(
+        "\nNext:\n  \
+         play it            {eval} play --checkpoint {checkpoint}\n  \
+         in the browser     {eval} serve --checkpoint {checkpoint}\n  \
+         measure it         {eval} match {run} material --games 100 --nodes 1000\n  \
+         see its openings   {trainer} report --run {run} --out report.html\n  \
+         train it further   {trainer} train --run {run} --time {longer}m"
+    ))
+}

@@ -1,0 +1,47 @@
+//! Self-play with a sparse network: each thread plays one game at a time, start to end.
+
+use std::sync::Arc;
+
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+
+use super::game::GameInPlay;
+use super::{Assignment, Round};
+use crate::network::sparse::{Evaluator, SparseWeights};
+use crate::search::playout::Playout;
+use crate::store::GameRecord;
+
+/// Plays `count` games from number `first`. Those under way when `halted` turns true are dropped.
+pub(super) fn play(
+    weights: &Arc<SparseWeights>,
+    assignment: &Assignment,
+    first: u64,
+    count: u64,
+    halted: &(dyn Fn() -> bool + Sync),
+) -> Round {
+    let play_one = |index: usize| {
+        let game = GameInPlay::new(assignment, first + index as u64);
+        play_game(game, &mut Evaluator::new(weights), halted)
+    };
+    let (games, playouts): (Vec<_>, Vec<u64>) =
+        (0..count as usize).into_par_iter().with_max_len(1).map(play_one).unzip();
+    Round { games: games.into_iter().flatten().collect(), playouts: playouts.iter().sum() }
+}
+
+/// The game, unless it was halted, and the playouts that it took.
+fn play_game(
+    mut game: GameInPlay,
+    evaluator: &mut Evaluator,
+    halted: &dyn Fn() -> bool,
+) -> (Option<GameRecord>, u64) {
+    let (mut playout, puct, mut playouts) = (Playout::new(&game.tree), game.puct(), 0);
+    while !halted() && game.reach_next_search() {
+        game.tree.prepare_root(&mut playout, evaluator);
+        let mut halving = game.begin_search();
+        while let Some(child) = halving.next(&game.tree) {
+            game.tree.play_out(&mut playout, Some(child), evaluator, &puct);
+            playouts += 1;
+        }
+        game.finish_search(halving);
+    }
+    (game.finish(), playouts)
+}

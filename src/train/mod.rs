@@ -1,0 +1,111 @@
+//! Training: the replay window, the Torch models, the optimiser and the generation loop.
+
+mod config;
+mod journal;
+mod learner;
+mod ledger;
+mod model;
+mod opening;
+mod settings;
+mod sparse;
+mod state;
+mod strength;
+mod supply;
+mod trainer;
+mod window;
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::Result;
+
+use crate::network::CheckpointInfo;
+use crate::selfplay::SelfPlaySettings;
+use crate::store::{Metrics, Strength};
+
+/// What to train. Settings are resolved in the order of these fields, each over those before.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The run's folder. If it holds a run, that resumes with its own settings.
+    pub run: PathBuf,
+    /// A checkpoint whose weights, architecture and rules a new run starts from.
+    pub from: Option<PathBuf>,
+    /// A TOML file, or the name of a built-in recipe.
+    pub recipe: Option<PathBuf>,
+    /// Single settings, such as `training.batch=2048` or `budget.time=10m`.
+    pub settings: Vec<String>,
+    /// A preset or a rules file.
+    pub rules: Option<String>,
+    /// Single rules, such as `elephant=silver`.
+    pub rule_changes: Vec<String>,
+}
+
+impl Request {
+    /// A run in that folder, with the default settings.
+    pub fn new(run: impl Into<PathBuf>) -> Self {
+        Self {
+            run: run.into(),
+            from: None,
+            recipe: None,
+            settings: Vec::new(),
+            rules: None,
+            rule_changes: Vec::new(),
+        }
+    }
+}
+
+/// News of a run in progress.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// The run is ready, from its start or from where it stopped.
+    #[non_exhaustive]
+    Started {
+        /// What is trained, and how far it has come.
+        info: &'a CheckpointInfo,
+        /// The threads in use.
+        threads: usize,
+        /// Where Torch runs.
+        device: &'a str,
+        /// The share of the budget that is spent.
+        spent: f64,
+    },
+    /// A generation has ended.
+    #[non_exhaustive]
+    Generation {
+        /// What it did.
+        metrics: &'a Metrics,
+        /// The share of the budget that is spent.
+        spent: f64,
+    },
+    /// Something that the user should know, such as a shard that was set aside.
+    Notice(&'a str),
+}
+
+/// Where a run stands when [`train`] returns.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Whether the budget is spent, rather than the run stopped.
+    pub finished: bool,
+    /// What was trained, and how far.
+    pub info: CheckpointInfo,
+    /// The run's training time.
+    pub seconds: f64,
+    /// The quick matches after the last generation, if there were any.
+    pub strength: Vec<Strength>,
+    /// The newest checkpoint.
+    pub checkpoint: PathBuf,
+}
+
+/// Trains until the budget is spent or `stop` is raised, and saves everything.
+pub fn train(request: &Request, stop: &AtomicBool, tell: &mut dyn FnMut(Event<'_>)) -> Result<Summary> {
+    let opened = opening::open(request, tell)?;
+    trainer::Trainer::new(opened, stop, tell)?.run()
+}
+
+/// The default `[selfplay]` settings.
+pub(crate) fn default_selfplay() -> Result<SelfPlaySettings> {
+    Ok(config::Config::defaults().resolve()?.0.selfplay)
+}

@@ -1,0 +1,80 @@
+//! A batch of examples as the sparse model's tensors.
+
+use anyhow::Result;
+use ndarray::{Array2, ArrayView1, s};
+use tch::{Device, Tensor};
+
+use super::bags::{BagTensors, Bags};
+use crate::game::{MoveList, Threats};
+use crate::network::sparse::inputs::{INPUTS, active_inputs, stage};
+use crate::network::sparse::moves::{MOVE_ROWS, MoveEncoder};
+use crate::network::view::Orientation;
+use crate::train::model::upload;
+use crate::train::window::Example;
+
+/// Moves are numbered through the whole batch.
+pub(super) struct Batch {
+    pub inputs_of_position: BagTensors,
+    pub positions_of_input: BagTensors,
+    /// For each position, the three value outputs of its stage.
+    pub value_outputs: Tensor,
+    pub wdl_targets: Tensor,
+
+    pub moves_of_position: BagTensors,
+    pub rows_of_move: BagTensors,
+    pub moves_of_row: BagTensors,
+    /// Three for each move.
+    pub biases: Tensor,
+    /// The position of each move.
+    pub owners: Tensor,
+    /// Where each move lies in `policy_targets`, counted along its rows.
+    pub places: Tensor,
+    /// A row for each position, padded with zeros.
+    pub policy_targets: Tensor,
+}
+
+impl Batch {
+    pub fn new(examples: &[Example], orientation: Orientation, device: Device) -> Result<Self> {
+        let widest = examples.iter().map(|example| example.policy.len()).max().unwrap_or(0).max(1);
+        let move_count = examples.iter().map(|example| example.policy.len()).sum();
+        let mut wdl_targets = Array2::zeros((examples.len(), 3));
+        let mut policy_targets = Array2::zeros((examples.len(), widest));
+        let mut inputs = Bags::with_capacity(examples.len() * 40);
+        let (mut moves_of_position, mut rows) =
+            (Bags::with_capacity(move_count), Bags::with_capacity(3 * move_count));
+        let (mut biases, mut owners) = (Vec::with_capacity(3 * move_count), Vec::with_capacity(move_count));
+        let (mut value_outputs, mut places) = (Vec::new(), Vec::with_capacity(move_count));
+
+        for (index, Example { position, wdl, policy }) in examples.iter().enumerate() {
+            let (threats, view) = (Threats::of(position), orientation.view(position));
+            inputs.push(active_inputs(position, &threats, view));
+            value_outputs.extend((0..3).map(|outcome| (stage(position) * 3 + outcome) as i64));
+            wdl_targets.row_mut(index).assign(&ArrayView1::from(&[wdl.win, wdl.draw, wdl.loss]));
+            policy_targets.slice_mut(s![index, ..policy.len()]).assign(&ArrayView1::from(policy));
+
+            let (mut moves, encoder) = (MoveList::new(), MoveEncoder::new(position, &threats, view));
+            position.list_moves(threats.opponent.once, &mut moves);
+            moves_of_position.push(owners.len()..owners.len() + policy.len());
+            for (column, &listed) in moves[..policy.len()].iter().enumerate() {
+                let encoded = encoder.encode(listed);
+                rows.push(encoded.rows);
+                biases.extend(encoded.biases.map(|bias| bias as i64));
+                owners.push(index as i32);
+                places.push((index * widest + column) as i64);
+            }
+        }
+        Ok(Self {
+            inputs_of_position: inputs.upload(device),
+            positions_of_input: inputs.transposed(INPUTS).upload(device),
+            value_outputs: Tensor::from_slice(&value_outputs).view([-1, 3]).to_device(device),
+            wdl_targets: upload(&wdl_targets, device)?,
+            moves_of_position: moves_of_position.upload(device),
+            rows_of_move: rows.upload(device),
+            moves_of_row: rows.transposed(MOVE_ROWS).upload(device),
+            biases: Tensor::from_slice(&biases).to_device(device),
+            owners: Tensor::from_slice(&owners).to_device(device),
+            places: Tensor::from_slice(&places).to_device(device),
+            policy_targets: upload(&policy_targets, device)?,
+        })
+    }
+}

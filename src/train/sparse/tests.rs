@@ -1,0 +1,132 @@
+//! The kernels against Torch's forward pass, and our gradients against autograd's.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use tch::{Device, Kind, Tensor};
+
+use super::{Batch, SparseModel, padded};
+use crate::game::packed::Packed;
+use crate::game::{Game, Rules, Threats};
+use crate::network::sparse::{Evaluator, Kernel, SparseWeights};
+use crate::network::view::Orientation;
+use crate::network::{SparseShape, Wdl};
+use crate::random;
+use crate::train::model::{Model, cross_entropy};
+use crate::train::window::Example;
+
+const SHAPE: SparseShape = SparseShape { value_width: 96, policy_width: 64 };
+
+fn rule_sets() -> Vec<Rules> {
+    let with_leap =
+        Rules::presets().iter().map(|(_, rules)| rules.with_changes(&["raja_leap=true"]).unwrap());
+    with_leap.chain([Rules::choose("chaturanga", &["goal=capture", "elephant=silver"]).unwrap()]).collect()
+}
+
+/// The positions of random games, with made-up targets.
+fn examples(rules: Rules) -> Vec<Example> {
+    let (mut random, mut game, mut examples) = (random::stream(3, 0), Game::start(rules), Vec::new());
+    while examples.len() < 400 {
+        if game.outcome().is_some() {
+            game = Game::start(rules);
+        }
+        let position = *game.position();
+        let wdl = Wdl::from_value(random.random_range(-0.5..0.5), 0.3);
+        if let Some(kind) = position.random_roll(&mut random) {
+            examples.push(Example { position, wdl, policy: Vec::new() });
+            game.roll(kind).unwrap();
+            continue;
+        }
+        let moves = position.legal_moves();
+        let played = *moves.choose(&mut random).unwrap();
+        examples.push(Example {
+            position,
+            wdl,
+            policy: moves.iter().map(|&listed| f32::from(listed == played)).collect(),
+        });
+        game.play(played).unwrap();
+    }
+    examples
+}
+
+/// A model in which every parameter matters.
+fn noisy_model(rules: Rules) -> SparseModel {
+    let mut random = random::stream(4, 0);
+    let model =
+        SparseModel::new(&SHAPE.random_tensors(&mut random), Orientation::of(&rules), Device::Cpu).unwrap();
+    for (name, mut tensor) in model.parameters() {
+        let size = if name.starts_with("input") { 0.05 } else { 0.2 };
+        let noise: Vec<f32> = (0..tensor.numel()).map(|_| random.random_range(-size..size)).collect();
+        let noise = Tensor::from_slice(&noise).view_as(&tensor);
+        let _ = tch::no_grad(|| tensor.g_add_(&noise));
+    }
+    model
+}
+
+fn logits(model: &SparseModel, batch: &Batch) -> (Tensor, Tensor) {
+    let [value_sums, policy_sums] = model.first_layer(batch);
+    let rows = batch.rows_of_move.sum(&model.policy_weight);
+    (
+        model.value_logits(batch, &value_sums),
+        padded(batch, &model.move_logits(batch, &policy_sums.relu(), &rows)),
+    )
+}
+
+#[test]
+fn every_kernel_agrees_with_torch_and_exactly_with_the_others() {
+    for rules in rule_sets() {
+        let (model, examples) = (noisy_model(rules), examples(rules));
+        let (values, policies) =
+            logits(&model, &Batch::new(&examples, model.orientation, Device::Cpu).unwrap());
+        let rows =
+            |logits: Tensor| Vec::<Vec<f32>>::try_from(logits.softmax(1, Kind::Float).detach()).unwrap();
+        let weights = SparseWeights::new(SHAPE, model.orientation, &model.export().unwrap()).unwrap().into();
+        let mut evaluators: Vec<_> =
+            Kernel::available().into_iter().map(|kernel| Evaluator::with_kernel(&weights, kernel)).collect();
+        for ((example, wdl), policy) in examples.iter().zip(rows(values)).zip(rows(policies)) {
+            let (position, threats) = (&example.position, Threats::of(&example.position));
+            let moves = &position.legal_moves()[..example.policy.len()];
+            let outputs = |evaluator: &mut Evaluator| {
+                let (Wdl { win, draw, loss }, mut priors) =
+                    (evaluator.value(position, &threats), vec![0.0; moves.len()]);
+                evaluator.policy(position, &threats, moves, &mut priors);
+                [vec![win, draw, loss], priors].concat()
+            };
+            // A new evaluator has no earlier position to update from.
+            let fresh = outputs(&mut Evaluator::new(&weights));
+            assert!(evaluators.iter_mut().all(|evaluator| outputs(evaluator) == fresh), "{position:?}");
+            for (ours, torch) in fresh.iter().zip(wdl.iter().chain(&policy)) {
+                assert!((ours - torch).abs() < 0.01, "{ours} against {torch} in {position:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn gradients_are_those_of_autograd() {
+    for rules in [Rules::default(), Rules::preset("sarvatobhadra").unwrap()] {
+        let (mut model, examples) = (noisy_model(rules), examples(rules));
+        let (_, ours) = model.gradients(&examples, 0.5).unwrap();
+        let parameters: Vec<Tensor> =
+            model.parameters().into_iter().map(|(_, tensor)| tensor.set_requires_grad(true)).collect();
+        let batch = Batch::new(&examples, model.orientation, Device::Cpu).unwrap();
+        let (values, policies) = logits(&model, &batch);
+        let loss = cross_entropy(&values, &batch.wdl_targets)
+            + cross_entropy(&policies, &batch.policy_targets) * 0.5;
+        for (ours, autograd) in ours.iter().zip(Tensor::run_backward(&[loss], &parameters, false, false)) {
+            assert!(autograd.abs().max().double_value(&[]) > 1e-4);
+            assert!(ours.as_ref().unwrap().allclose(&autograd, 1e-3, 1e-6, false));
+        }
+    }
+}
+
+#[test]
+fn packing_keeps_all_but_the_move_number() {
+    for rules in rule_sets() {
+        for Example { position, .. } in examples(rules) {
+            let unpacked = Packed::new(&position).unpack(rules);
+            let essence =
+                |position: &crate::game::Position| (position.hash(), position.roll(), position.quiet_plies());
+            assert_eq!(essence(&unpacked), essence(&position));
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The trainer's state file. Writing it commits the work so far: a run resumes from it.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
+
+use super::ledger::Ledger;
+use crate::files;
+use crate::network::CheckpointInfo;
+use crate::network::tensors::{Format, Tensors};
+use crate::store::RunFolder;
+
+const FORMAT: Format = Format { name: "trainer state", version: 1 };
+
+/// All that a trainer knows, besides the weights and the optimiser's moments.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct State {
+    pub info: CheckpointInfo,
+    pub seconds: f64,
+    pub steps: u64,
+    /// The number of the trainer's next own game.
+    pub next_game: u64,
+    /// Samples that new positions have earned and that have not been trained on yet.
+    pub samples_due: f64,
+    /// Self-play's playouts since the last quick match.
+    pub playouts_unchecked: u64,
+    pub ledger: Ledger,
+}
+
+impl State {
+    pub fn new(info: CheckpointInfo) -> Self {
+        Self {
+            info,
+            seconds: 0.0,
+            steps: 0,
+            next_game: 0,
+            samples_due: 0.0,
+            playouts_unchecked: 0,
+            ledger: Ledger::default(),
+        }
+    }
+
+    pub fn path(run: &RunFolder) -> PathBuf {
+        run.path().join("trainer.state")
+    }
+
+    /// The run's state with the learner's tensors, if it has one.
+    pub fn read(run: &RunFolder) -> Result<Option<(Self, Tensors)>> {
+        let path = Self::path(run);
+        path.exists().then(|| FORMAT.read(&path)).transpose().map_err(|fault| {
+            anyhow!("{fault:#}; move it away to resume from latest.safetensors, with a fresh optimiser")
+        })
+    }
+
+    pub fn write(&self, run: &RunFolder, learner: &Tensors) -> Result<()> {
+        files::publish_bytes(&Self::path(run), &FORMAT.encode(self, learner)?)
+    }
+}
