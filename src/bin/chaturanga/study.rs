@@ -1,12 +1,246 @@
 //! The commands that study runs.
 
-use anyhow::Result;
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use chaturanga::arena::load_checkpoint;
+use chaturanga::game::{Game, Rules};
+use chaturanga::network::Network;
+use chaturanga::study::{self, Archive, BookOptions, Comparison, Findings, Generations, OpeningTable, Probe};
+use clap::value_parser;
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+use crate::common::{RuleFlags, say};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Show what a run played in a position, beside its network's opinion
+    Openings {
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        place: Place,
+        /// The checkpoint whose opinion is shown [default: the newest in the range]
+        #[arg(long, value_name = "FILE")]
+        checkpoint: Option<PathBuf>,
+        /// Playouts for that opinion [default: 10000, or 200 for a residual network]
+        #[arg(long, value_parser = value_parser!(u64).range(1..=100_000_000))]
+        nodes: Option<u64>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Play games without noise from a checkpoint, and show their opening table
+    Probe {
+        /// A checkpoint file or a run folder [default: the shipped model]
+        #[arg(long, visible_alias = "run", value_name = "FILE")]
+        checkpoint: Option<PathBuf>,
+        #[command(flatten)]
+        rules: RuleFlags,
+        #[command(flatten)]
+        place: Place,
+        /// How many games
+        #[arg(long, default_value_t = 40, value_parser = value_parser!(u64).range(1..=10_000))]
+        games: u64,
+        /// Playouts a move, on average
+        #[arg(long, default_value_t = 400, value_parser = value_parser!(u64).range(1..=100_000_000))]
+        nodes: u64,
+        /// Decides the rolls and each move's playouts
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        /// Also write the games
+        #[arg(long, value_name = "FILE")]
+        pgn: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Show a run's results, piece values, formations and favoured lines
+    Findings {
+        #[command(flatten)]
+        source: Source,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Set the findings of runs side by side, such as two rule sets or two seeds
+    Compare {
+        /// The run folders
+        #[arg(value_name = "RUN", required = true, num_args = 2..=8)]
+        runs: Vec<PathBuf>,
+        /// Only these, as in 20..80, 20.. or ..80
+        #[arg(long, value_name = "RANGE")]
+        generations: Option<Generations>,
+        /// Compare the choices after these moves, in UCI or SAN
+        #[arg(long, default_value = "", allow_hyphen_values = true)]
+        moves: String,
+        /// Also write a page with curves, formations and maps
+        #[arg(long, value_name = "FILE.html")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Write one HTML page: training curves, findings and an opening explorer
+    Report {
+        #[command(flatten)]
+        source: Source,
+        /// The page to write
+        #[arg(long, value_name = "FILE.html")]
+        out: PathBuf,
+    },
+    /// Write a run's best opening lines as PGN
+    Lines {
+        #[command(flatten)]
+        source: Source,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        pgn: PathBuf,
+        /// The most lines
+        #[arg(long, default_value_t = 20, value_parser = value_parser!(u16).range(1..=1000))]
+        count: u16,
+        /// Their length
+        #[arg(long, default_value_t = 16, value_parser = value_parser!(u16).range(1..=100))]
+        plies: u16,
+    },
+    /// Write an EPD book of balanced positions from a run's games, for matches and tournaments
+    Book {
+        #[command(flatten)]
+        source: Source,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        epd: PathBuf,
+        /// The most positions
+        #[arg(long, default_value_t = 200, value_parser = value_parser!(u16).range(1..=50_000))]
+        count: u16,
+        /// How far into the game they lie
+        #[arg(long, default_value_t = 8, value_parser = value_parser!(u16).range(1..=24))]
+        plies: u16,
+        /// How far the search's win minus loss may be from 0
+        #[arg(long, default_value_t = BookOptions::default().margin)]
+        margin: f32,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Source {
+    /// The run folder; it may still be training
+    #[arg(long, value_name = "DIR")]
+    run: PathBuf,
+    /// Only these, as in 20..80, 20.. or ..80
+    #[arg(long, value_name = "RANGE")]
+    generations: Option<Generations>,
+}
+
+impl Source {
+    fn open(&self) -> Result<Archive> {
+        Archive::open(&self.run, self.generations.unwrap_or(Generations::ALL))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Place {
+    /// The position [default: the start]
+    #[arg(long)]
+    fen: Option<String>,
+    /// Moves to play from it, in UCI or SAN
+    #[arg(long, default_value = "", allow_hyphen_values = true)]
+    moves: String,
+}
+
+impl Place {
+    fn line(&self, rules: Rules) -> Result<Game> {
+        let mut game = Game::from_fen(rules, self.fen.as_deref())?;
+        game.play_text(&self.moves).context("--moves")?;
+        Ok(game)
+    }
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct Format {
+    /// Print JSON in place of a table
+    #[arg(long)]
+    json: bool,
+    /// Print CSV in place of a table
+    #[arg(long)]
+    csv: bool,
+}
+
+impl Format {
+    fn show(&self, result: &(impl Display + Serialize), csv: &str) -> Result<()> {
+        match (self.json, self.csv) {
+            (true, _) => say(serde_json::to_string(result)?),
+            (_, true) => say(csv.trim_end()),
+            _ => say(result),
+        }
+    }
+}
 
 impl Command {
     pub fn run(self) -> Result<()> {
-        match self {}
+        match self {
+            Self::Openings { source, place, checkpoint, nodes, format } => {
+                let archive = source.open()?;
+                let line = place.line(archive.rules())?;
+                let network =
+                    checkpoint.map_or_else(|| archive.network(), |path| load_checkpoint(&path).map(Some))?;
+                network.iter().try_for_each(|network| announce_fit(network, line.rules()))?;
+                let table = OpeningTable::of(&archive, &line, network.as_ref(), nodes)?;
+                format.show(&table, &table.csv()?)
+            }
+            Self::Probe { checkpoint, rules, place, games, nodes, seed, pgn, format } => {
+                let given = checkpoint.as_deref().map(load_checkpoint).transpose()?;
+                let rules =
+                    rules.or(given.as_ref().map_or_else(Rules::default, |network| network.info().rules))?;
+                let network = given.map_or_else(|| Network::shipped(&rules), Ok)?;
+                announce_fit(&network, &rules)?;
+                let progress = ProgressBar::new(games);
+                let probe =
+                    Probe::play(&network, &place.line(rules)?, (games, nodes, seed), || progress.inc(1))?;
+                progress.finish_and_clear();
+                eprintln!("{} of {games} games are distinct, and only those count.", probe.games().len());
+                pgn.iter().try_for_each(|path| probe.write_pgn(path))?;
+                let table = probe.table()?;
+                format.show(&table, &table.csv()?)
+            }
+            Self::Findings { source, format } if format.json => {
+                say(serde_json::to_string(&Findings::of(&source.open()?)?)?)
+            }
+            Self::Findings { source, format } => {
+                let alone = Comparison::of(&[source.open()?], "")?;
+                format.show(&alone, &alone.csv()?)
+            }
+            Self::Compare { runs, generations, moves, out, format } => {
+                let archives = runs.into_iter().map(|run| Source { run, generations }.open());
+                let comparison = Comparison::of(&archives.collect::<Result<Vec<_>>>()?, &moves)?;
+                out.iter().try_for_each(|path| study::write_comparison(&comparison, path))?;
+                format.show(&comparison, &comparison.csv()?)
+            }
+            Self::Report { source, out } => {
+                let archive = source.open()?;
+                eprintln!("Studying {}", source.run.display());
+                study::write_report(&archive, &out)?;
+                say(format!("Wrote {}; open it in a browser.", out.display()))
+            }
+            Self::Lines { source, pgn, count, plies } => {
+                let written = study::write_lines(&source.open()?, &pgn, count.into(), plies.into())?;
+                say(format!("Wrote {written} lines to {}", pgn.display()))
+            }
+            Self::Book { source, epd, count, plies, margin } => {
+                let mut options = BookOptions::default();
+                (options.count, options.plies, options.margin) = (count.into(), plies.into(), margin);
+                let written = study::write_book(&source.open()?, &epd, options)?;
+                if written < options.count {
+                    eprintln!(
+                        "Fewer than {count} were balanced; more --plies or a wider --margin gives more."
+                    );
+                }
+                say(format!("Wrote {written} positions to {}", epd.display()))
+            }
+        }
     }
+}
+
+fn announce_fit(network: &Network, rules: &Rules) -> Result<()> {
+    network.fit(rules)?.inspect(|notice| eprintln!("note: {notice}"));
+    Ok(())
 }

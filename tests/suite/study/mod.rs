@@ -1,1 +1,8 @@
-//! Openings, reports and the browser board.
+//! Openings, findings, reports and the browser board's server.
+
+mod exports;
+mod findings;
+mod openings;
+mod report;
+mod runs;
+mod serve;

@@ -1,0 +1,50 @@
+//! The board in the browser.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use chaturanga::arena::load_checkpoint;
+use chaturanga::game::Rules;
+use chaturanga::study::{Server, ServerOptions};
+
+use crate::common::{RuleFlags, say};
+
+const LONGEST_SEARCH: Duration = Duration::from_secs(600);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A checkpoint file or a run folder [default: the shipped model of each rule set]
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    rules: RuleFlags,
+    /// The address to listen on; any but loopback lets other machines play
+    #[arg(long, default_value = "127.0.0.1")]
+    host: String,
+    /// The port; 0 takes any that is free
+    #[arg(long, default_value_t = 8064)]
+    port: u16,
+    /// The longest search for one request, up to 10m
+    #[arg(long, default_value = "10s", value_parser = humantime::parse_duration)]
+    search_time: Duration,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    ensure!(args.search_time <= LONGEST_SEARCH, "--search-time may be 10m at most");
+    let mut options = ServerOptions::default();
+    options.network = args.checkpoint.as_deref().map(load_checkpoint).transpose()?;
+    options.rules = args
+        .rules
+        .or(options.network.as_ref().map_or_else(Rules::default, |network| network.info().rules))?;
+    options.search_time = args.search_time;
+    let server = Server::bind(&args.host, args.port, options)?;
+    let address = server.address()?;
+    if !address.ip().is_loopback() {
+        eprintln!("There is no password: whoever can reach this address can run searches here.");
+    }
+    eprintln!("Open this in a browser; Ctrl-C stops the server.");
+    say(format!("http://{address}/"))?;
+    server.run();
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! A run's stored games, read a few shards at a time so that memory does not grow with the run.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail, ensure};
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
+use serde::Serialize;
+
+use crate::game::Rules;
+use crate::network::Network;
+use crate::store::{self, Detail, GameRecord, RunFolder};
+
+const SHARDS_AT_ONCE: usize = 64;
+
+/// A range of generations, both ends included. It reads `20`, `20..80`, `20..` and `..80`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
+pub struct Generations {
+    pub(super) first: u32,
+    pub(super) last: u32,
+}
+
+impl Generations {
+    /// Every generation.
+    pub const ALL: Self = Self { first: 0, last: u32::MAX };
+
+    pub(super) fn contains(self, generation: u32) -> bool {
+        (self.first..=self.last).contains(&generation)
+    }
+
+    /// The least range that holds those generations.
+    pub(super) fn spanning(generations: impl Iterator<Item = u32>) -> Option<Self> {
+        let single = generations.map(|generation| Self { first: generation, last: generation });
+        single.reduce(|one, other| Self { first: one.first.min(other.first), last: one.last.max(other.last) })
+    }
+}
+
+impl FromStr for Generations {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let ends = ["..=", "..", "-", "–", ":"].iter().find_map(|mark| text.split_once(mark));
+        let (first, last) = ends.unwrap_or((text, text));
+        let end = |word: &str, open| match word.trim() {
+            "" if ends.is_some() => Ok(open),
+            word => {
+                word.parse().ok().context("expected a generation or a range, as in 20, 20..80, 20.. or ..80")
+            }
+        };
+        let range = Self { first: end(first, 0)?, last: end(last, u32::MAX)? };
+        ensure!(range.first <= range.last, "the range ends before it begins");
+        Ok(range)
+    }
+}
+
+impl fmt::Display for Generations {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.first, self.last) {
+            (first, last) if first == last => write!(out, "{first}"),
+            (first, u32::MAX) => write!(out, "{first}.."),
+            (first, last) => write!(out, "{first}..{last}"),
+        }
+    }
+}
+
+/// The games that a run held when it was opened, in a range of generations. Games that a trainer
+/// adds later are not seen, so all figures from one archive agree.
+#[derive(Clone)]
+pub struct Archive {
+    pub(super) run: RunFolder,
+    pub(super) rules: Rules,
+    pub(super) generations: Generations,
+    shards: Vec<PathBuf>,
+}
+
+impl Archive {
+    /// Opens a run that has stored at least one game.
+    pub fn open(path: &Path, generations: Generations) -> Result<Self> {
+        let run = RunFolder::open(path)?;
+        let (rules, shards) = (run.rules()?, run.shards()?);
+        let name = path.display();
+        ensure!(!shards.is_empty(), "{name} has no games yet; `chaturanga train --run {name}` plays some");
+        Ok(Self { run, rules, generations, shards })
+    }
+
+    /// The run's rules.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// The checkpoint for the end of the range: the newest that is not newer, or else the oldest.
+    pub fn network(&self) -> Result<Option<Network>> {
+        self.network_at(self.generations.last)
+    }
+
+    pub(super) fn network_at(&self, generation: u32) -> Result<Option<Network>> {
+        let latest = self.run.latest();
+        if latest.exists() {
+            let network = Network::load(&latest)?;
+            if network.info().progress.generation <= generation {
+                return Ok(Some(network));
+            }
+        }
+        let kept = self.run.checkpoints()?;
+        let nearest = kept.iter().rfind(|(kept, _)| *kept <= generation).or(kept.first());
+        nearest.map(|(_, path)| Network::load(path)).transpose()
+    }
+
+    pub(super) fn within(&self, generations: Generations) -> Self {
+        let mut narrowed = self.clone();
+        narrowed.generations = generations;
+        narrowed
+    }
+
+    /// The games of one shard that lie in the range.
+    pub(super) fn shard(&self, index: usize) -> Result<Vec<GameRecord>> {
+        let mut games = store::read_shard(&self.shards[index], Detail::Moves)?;
+        games.retain(|game| self.generations.contains(game.generation));
+        Ok(games)
+    }
+
+    /// Digests each shard's games in parallel, and merges the digests in the shards' order.
+    /// Returns the generations that were met, and fails if there were none.
+    pub(super) fn scan<Digest: Send>(
+        &self,
+        digest: impl Fn(usize, &[GameRecord]) -> Digest + Sync,
+        mut merge: impl FnMut(Digest),
+    ) -> Result<Generations> {
+        let mut ends = Vec::new();
+        for first in (0..self.shards.len()).step_by(SHARDS_AT_ONCE) {
+            let batch = (first..self.shards.len().min(first + SHARDS_AT_ONCE)).into_par_iter().map(|index| {
+                let games = self.shard(index)?;
+                Ok((Generations::spanning(games.iter().map(|game| game.generation)), digest(index, &games)))
+            });
+            for (span, part) in batch.collect::<Result<Vec<_>>>()? {
+                ends.extend(span.into_iter().flat_map(|span| [span.first, span.last]));
+                merge(part);
+            }
+        }
+        let name = self.run.path().display();
+        match Generations::spanning(ends.into_iter()) {
+            Some(met) => Ok(met),
+            None if self.generations == Generations::ALL => bail!("{name} has no games yet"),
+            None => {
+                let stored = self.within(Generations::ALL).span()?;
+                bail!("{name} has no games of generations {}; it has {stored}", self.generations)
+            }
+        }
+    }
+
+    fn span(&self) -> Result<Generations> {
+        self.scan(ignore_games, drop)
+    }
+}
+
+fn ignore_games(_: usize, _: &[GameRecord]) {}

@@ -1,0 +1,73 @@
+//! How varied the openings are: entropy by ply, of the games' own choices and of the network's prior.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rand::RngExt;
+use serde::Serialize;
+
+use crate::game::Position;
+use crate::network::Network;
+use crate::random::stream;
+use crate::store::Choice;
+use crate::study::judge::is_slow;
+use crate::study::stats::entropy;
+use crate::study::survey::{OPENING_PLIES, Summary};
+
+/// Bits for each ply from the first. With a die, they are bits of choice after the roll.
+#[derive(Serialize)]
+pub(in crate::study) struct Diversity {
+    /// Of the search's own choices at that ply, in games without random plies.
+    pub choices: Vec<Option<f64>>,
+    /// Of the prior, averaged over lines drawn from the prior itself; empty without a checkpoint.
+    pub prior: Vec<Option<f64>>,
+}
+
+impl Diversity {
+    pub fn of(games: &[Summary], start: &Position, network: Option<&Network>) -> Result<Self> {
+        Ok(Self {
+            choices: (0..OPENING_PLIES).map(|ply| choice_entropy(games, ply)).collect(),
+            prior: network.map(|network| prior_entropy(network, start)).transpose()?.unwrap_or_default(),
+        })
+    }
+
+    /// The mean over the plies that have a figure.
+    pub fn mean(bits: &[Option<f64>]) -> Option<f64> {
+        let known = bits.iter().flatten().count();
+        (known > 0).then(|| bits.iter().flatten().sum::<f64>() / known as f64)
+    }
+}
+
+fn choice_entropy(games: &[Summary], ply: usize) -> Option<f64> {
+    let (mut steps, mut rolls) = (BTreeMap::<_, f64>::new(), BTreeMap::<_, f64>::new());
+    let plies = games.iter().filter(|game| game.natural).filter_map(|game| game.opening.get(ply));
+    for ply in plies.filter(|ply| ply.choice == Choice::Own) {
+        *steps.entry((ply.roll, ply.played)).or_default() += 1.0;
+        *rolls.entry(ply.roll).or_default() += 1.0;
+    }
+    (!steps.is_empty()).then(|| entropy(steps.values().copied()) - entropy(rolls.values().copied()))
+}
+
+fn prior_entropy(network: &Network, start: &Position) -> Result<Vec<Option<f64>>> {
+    let mut sums = [(0.0, 0.0); OPENING_PLIES];
+    for line in 0..if is_slow(network) { 4 } else { 200 } {
+        let (mut position, mut random) = (*start, stream(0, line));
+        for (bits, lines) in &mut sums {
+            position.set_roll(position.random_roll(&mut random));
+            if position.outcome().is_some() {
+                break;
+            }
+            let priors = network.predict(&position)?.priors;
+            *bits += entropy(priors.iter().map(|&(_, prior)| f64::from(prior)));
+            *lines += 1.0;
+            let mut left: f32 = random.random();
+            let drawn = priors.iter().find(|&&(_, prior)| {
+                left -= prior;
+                left < 0.0
+            });
+            let Some(&(played, _)) = drawn.or(priors.last()) else { break };
+            position.play_unchecked(played);
+        }
+    }
+    Ok(sums.iter().map(|&(bits, lines)| (lines > 0.0).then(|| bits / lines)).collect())
+}

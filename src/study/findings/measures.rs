@@ -1,0 +1,148 @@
+//! The findings of several runs as rows with a cell for each run, and a verdict on each row.
+
+use serde::Serialize;
+
+use super::{Diversity, Findings};
+use crate::game::{Reason, Side};
+use crate::study::openings::OpeningTable;
+use crate::study::stats::Estimate;
+use crate::study::survey::VALUED;
+use crate::study::tabular::{Unit, count};
+
+/// How many of each run's favourite moves are compared, for each roll.
+const FAVOURITES: usize = 4;
+const FORMATIONS: usize = 2;
+
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+pub(in crate::study) enum Cell {
+    Empty,
+    Text(String),
+    Figure(Estimate),
+}
+
+#[derive(Serialize)]
+pub(in crate::study) struct Measure {
+    pub section: String,
+    pub name: String,
+    pub cells: Vec<Cell>,
+    pub verdict: String,
+    #[serde(skip)]
+    pub unit: Unit,
+}
+
+impl Measure {
+    fn texts(section: &str, name: impl ToString, texts: impl Iterator<Item = Option<String>>) -> Self {
+        let cells = texts.map(|text| text.map_or(Cell::Empty, Cell::Text)).collect();
+        Self {
+            section: section.into(),
+            name: name.to_string(),
+            cells,
+            verdict: String::new(),
+            unit: Unit::Whole,
+        }
+    }
+
+    /// The runs differ if the intervals of some two do not meet.
+    fn figures(
+        section: &str,
+        name: impl ToString,
+        unit: Unit,
+        figures: impl Iterator<Item = Option<Estimate>>,
+    ) -> Self {
+        let figures: Vec<_> = figures.collect();
+        let known = || figures.iter().flatten();
+        let differs = known().any(|one| known().any(|other| one.low > other.high));
+        let cells = figures.iter().map(|figure| figure.map_or(Cell::Empty, Cell::Figure)).collect();
+        let verdict = if differs { "differs" } else { "" }.into();
+        Self { section: section.into(), name: name.to_string(), cells, verdict, unit }
+    }
+}
+
+pub(super) fn measures(runs: &[Findings], tables: &[OpeningTable], place: &str) -> Vec<Measure> {
+    let text = |section, name: &str, of: &dyn Fn(&Findings) -> Option<String>| {
+        Measure::texts(section, name, runs.iter().map(of))
+    };
+    let figure = |section, name: &str, unit, of: &dyn Fn(&Findings) -> Option<Estimate>| {
+        Measure::figures(section, name, unit, runs.iter().map(of))
+    };
+    let mut rows = vec![
+        text("Run", "Rules", &|run| Some(run.rules.to_string())),
+        text("Run", "Games stored", &|run| Some(count(run.games))),
+        text("Run", "Generations studied", &|run| Some(run.settled.to_string())),
+        text("Results", "From", &|run| Some(format!("{} {}", count(run.results.games), run.results.label()))),
+        figure("Results", "Draws", Unit::Percent, &|run| run.results.draw_rate),
+        figure("Results", "White's score", Unit::Percent, &|run| run.results.white_score),
+        figure("Results", "First move, in Elo", Unit::Signed, &|run| run.results.first_move_elo),
+        figure("Results", "Plies a game", Unit::Whole, &|run| run.results.mean_plies),
+    ];
+    for name in Reason::ALL.iter().map(|reason| reason.name()) {
+        if runs.iter().any(|run| run.results.endings.contains_key(name)) {
+            rows.push(figure("Endings", name, Unit::Percent, &|run| run.results.ending_rate(name)));
+        }
+    }
+    for name in VALUED[1..].iter().map(ToString::to_string) {
+        rows.push(figure("Piece values, in Padatis", &name, Unit::Hundredths, &|run| {
+            run.piece_values.padatis.get(&name).copied()
+        }));
+    }
+    let bits = |by_ply: &[Option<f64>]| Diversity::mean(by_ply).map(|bits| Unit::Hundredths.plain(bits));
+    rows.push(text("Opening entropy, bits a ply", "Own choices", &|run| bits(&run.diversity.choices)));
+    rows.push(text("Opening entropy, bits a ply", "Prior", &|run| bits(&run.diversity.prior)));
+    rows.extend(preferences(runs, tables, &format!("Own choices {place}")));
+    for (side, rank) in Side::BOTH.into_iter().flat_map(|side| (0..FORMATIONS).map(move |rank| (side, rank)))
+    {
+        rows.push(text("Commonest formations", &format!("{side} {}", rank + 1), &|run| {
+            let formation =
+                run.formations.iter().find(|formations| formations.side == side)?.commonest.get(rank)?;
+            let [share, score] =
+                [formation.share?, formation.score?].map(|part| Unit::Percent.plain(part.value));
+            Some(format!("{}: in {share} of games, scoring {score}", formation.name))
+        }));
+    }
+    rows.retain(|row| row.cells.iter().any(|cell| !matches!(cell, Cell::Empty)));
+    rows
+}
+
+/// A run prefers a move whose share is clearly above that of a blind choice.
+fn preferences(runs: &[Findings], tables: &[OpeningTable], section: &str) -> Vec<Measure> {
+    let mut favourites = Vec::new();
+    for (roll, rows) in
+        tables.iter().flat_map(OpeningTable::groups).filter(|(_, rows)| rows.iter().count() > 1)
+    {
+        for row in rows.iter().take(FAVOURITES).filter(|row| row.own.games > 0) {
+            if !favourites.iter().any(|&(_, uci, _)| uci == &row.uci) {
+                favourites.push((roll, &row.uci, &row.san));
+            }
+        }
+    }
+    let rows = favourites.into_iter().map(|(roll, uci, san)| {
+        let shares = tables.iter().map(|table| {
+            table.groups().into_iter().find_map(|(_, rows)| {
+                let share = rows.iter().find(|row| row.uci == *uci)?.own.share?;
+                Some((share, share.low > 1.0 / rows.iter().count() as f64))
+            })
+        });
+        let shares: Vec<_> = shares.collect();
+        let name = roll.map_or_else(|| san.clone(), |kind| format!("{san} (roll {})", kind.face()));
+        let mut row = Measure::figures(
+            section,
+            name,
+            Unit::Percent,
+            shares.iter().map(|share| share.map(|share| share.0)),
+        );
+        let preferring = runs.iter().zip(&shares).filter(|(_, share)| share.is_some_and(|share| share.1));
+        let preferring: Vec<&str> = preferring.map(|(run, _)| run.run.as_str()).collect();
+        row.verdict = match preferring.len() {
+            _ if runs.len() == 1 => String::new(),
+            0 => "no clear preference".into(),
+            all if all == runs.len() => "preferred by all".into(),
+            _ => format!("only {}", preferring.join(", ")),
+        };
+        let total: f64 = shares.iter().flatten().map(|share| share.0.value).sum();
+        (roll, total, row)
+    });
+    let mut rows: Vec<_> = rows.collect();
+    rows.sort_by(|one, other| one.0.cmp(&other.0).then(other.1.total_cmp(&one.1)));
+    rows.into_iter().map(|(.., row)| row).collect()
+}

@@ -1,0 +1,130 @@
+//! What a run found, over its training and at its end. `docs/openings.md` explains each method.
+
+mod compare;
+mod diversity;
+mod formations;
+mod measures;
+mod piece_values;
+mod results;
+mod trends;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+use serde::Serialize;
+
+use super::archive::{Archive, Generations};
+use super::repertoire::Repertoire;
+use super::survey::{Arrivals, Survey};
+use crate::game::{Kind, Rules, Side};
+
+pub use compare::Comparison;
+pub(super) use {
+    diversity::Diversity,
+    formations::{Formation, Formations},
+    measures::Cell,
+    piece_values::PieceValues,
+    results::Results,
+    trends::Trend,
+};
+
+/// A stretch of training.
+#[derive(Serialize)]
+pub(super) struct Era {
+    pub generations: Generations,
+    /// The games that had been stored by its middle.
+    pub games_so_far: usize,
+    pub results: Results,
+    /// In Padatis.
+    pub piece_values: BTreeMap<String, f64>,
+    pub diversity: Diversity,
+}
+
+/// Where one kind of piece goes by the search's own choice: arrivals on each square, a1 to h8.
+#[derive(Serialize)]
+pub(super) struct PieceMap {
+    #[serde(serialize_with = "as_name")]
+    pub side: Side,
+    #[serde(serialize_with = "as_name")]
+    pub piece: Kind,
+    pub opening: Vec<u32>,
+    pub later: Vec<u32>,
+}
+
+/// Results, piece values, formations, popular lines and their history, for one run.
+/// It serialises as the JSON of `chaturanga findings`.
+#[derive(Serialize)]
+pub struct Findings {
+    pub(super) run: String,
+    #[serde(serialize_with = "as_name")]
+    pub(super) rules: Rules,
+    pub(super) games: usize,
+    /// The generations that `results`, `piece_values`, `formations` and `maps` describe.
+    pub(super) settled: Generations,
+    pub(super) results: Results,
+    pub(super) piece_values: PieceValues,
+    pub(super) diversity: Diversity,
+    pub(super) formations: Vec<Formations>,
+    pub(super) maps: Vec<PieceMap>,
+    pub(super) eras: Vec<Era>,
+    pub(super) lines: Vec<Trend>,
+}
+
+impl Findings {
+    /// Studies an archive. Figures for the end of training come from the later half of its games,
+    /// or from all of them if it was opened on a range of generations.
+    pub fn of(archive: &Archive) -> Result<Self> {
+        let survey = Survey::of(archive)?;
+        Self::from_survey(archive, &survey, &Repertoire::of(archive, &survey)?)
+    }
+
+    pub(super) fn from_survey(archive: &Archive, survey: &Survey, repertoire: &Repertoire) -> Result<Self> {
+        let settled = survey.settled();
+        let diversity = |range: Generations| {
+            Diversity::of(survey.games_of(range), &survey.start, archive.network_at(range.last)?.as_ref())
+        };
+        let eras = survey.eras.par_iter().map(|&generations| {
+            let games = survey.games_of(generations);
+            let through = survey.games_of(Generations { first: 0, ..generations }).len();
+            Ok(Era {
+                generations,
+                games_so_far: through - games.len() / 2,
+                results: Results::of(&survey.natural_games_of(generations)),
+                piece_values: piece_values::without_intervals(games),
+                diversity: diversity(generations)?,
+            })
+        });
+        let natural = survey.natural_games_of(settled);
+        Ok(Self {
+            run: archive.run.name(),
+            rules: archive.rules,
+            games: survey.games.len(),
+            settled,
+            results: Results::of(&natural),
+            piece_values: PieceValues::of(survey.games_of(settled)),
+            diversity: diversity(settled)?,
+            formations: Side::BOTH
+                .iter()
+                .filter_map(|&side| Formations::of(&natural, &survey.start, side))
+                .collect(),
+            maps: maps(survey),
+            eras: eras.collect::<Result<_>>()?,
+            lines: trends::notable(repertoire, survey),
+        })
+    }
+}
+
+fn maps(survey: &Survey) -> Vec<PieceMap> {
+    let traffic = survey.traffic_of(survey.settled());
+    let pieces = Side::BOTH.into_iter().flat_map(|side| Kind::ALL.map(|piece| (side, piece)));
+    let maps = pieces.filter(|&(side, piece)| survey.start.count(side, piece) > 0).map(|(side, piece)| {
+        let squares = |arrivals: &Arrivals| arrivals[side.index()][piece.index()].to_vec();
+        PieceMap { side, piece, opening: squares(&traffic.opening), later: squares(&traffic.later) }
+    });
+    maps.collect()
+}
+
+fn as_name<Out: serde::Serializer>(value: &impl std::fmt::Display, out: Out) -> Result<Out::Ok, Out::Error> {
+    out.collect_str(value)
+}

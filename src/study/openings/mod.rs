@@ -1,0 +1,37 @@
+//! The opening table of any position, probe games, and the export of lines and books.
+
+mod book;
+mod lines;
+mod probe;
+mod table;
+mod text;
+
+pub use book::{BookOptions, write_book};
+pub use lines::write_lines;
+pub use probe::Probe;
+pub use table::OpeningTable;
+
+use crate::game::{Game, Side};
+
+/// A game's moves on one line, as in `1. e3 d6 2. Nf3`, with each roll in brackets.
+pub(super) fn movetext(game: &Game) -> String {
+    let words = game.turns().iter().enumerate().map(|(ply, turn)| {
+        let (before, number) = (turn.before, turn.before.move_number());
+        let roll = before.roll().map_or_else(String::new, |kind| format!("({})", kind.face()));
+        match (before.mover(), before.san(turn.played)) {
+            (Side::White, san) => format!("{number}. {san}{roll}"),
+            (Side::Black, san) if ply == 0 => format!("{number}... {san}"),
+            (Side::Black, san) => san,
+        }
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// Adds a move that is known to be legal, with the roll that it was played after.
+pub(super) fn extended(game: &Game, (roll, played): super::judge::Step) -> Game {
+    let mut longer = game.clone();
+    // A roll is refused only after a draw by count, where the move may still imply it.
+    roll.map(|kind| longer.roll(kind));
+    longer.play_unchecked(played);
+    longer
+}

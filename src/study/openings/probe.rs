@@ -1,0 +1,100 @@
+//! Games that a checkpoint plays against itself with neither random plies nor noise.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use rand::RngExt;
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
+use rustc_hash::FxHashSet;
+
+use super::table::{OpeningTable, Visits};
+use crate::files;
+use crate::game::{Game, Pgn};
+use crate::network::Network;
+use crate::random::{Random, stream};
+use crate::store::{Choice, GameRecord};
+use crate::study::archive::Generations;
+use crate::study::judge::Judge;
+
+/// Games in which every move is the search's best. So that they differ, each search gets from half
+/// to one and a half times the playouts, as a player's thinking time would vary.
+pub struct Probe {
+    network: Network,
+    line: Game,
+    games: Vec<Game>,
+}
+
+impl Probe {
+    /// Plays games on from `line`, and calls `finished` after each. Of equal games one is kept,
+    /// since copies would narrow the intervals falsely. The same seed gives the same games.
+    pub fn play(
+        network: &Network,
+        line: &Game,
+        (count, nodes, seed): (u64, u64, u64),
+        finished: impl Fn() + Sync,
+    ) -> Result<Self> {
+        if let Some(end) = line.outcome() {
+            bail!("the game is over there ({}, {}), so there is nothing to probe", end.result(), end.reason);
+        }
+        let played = (0..count).into_par_iter().map_init(
+            || Judge::new(network),
+            |judge, number| {
+                play_out(judge, line.clone(), nodes, &mut stream(seed, number)).inspect(|_| finished())
+            },
+        );
+        let mut games = played.collect::<Result<Vec<_>>>()?;
+        let mut seen = FxHashSet::default();
+        games.retain(|game| seen.insert(game.turns().iter().map(|turn| turn.played).collect::<Vec<_>>()));
+        Ok(Self { network: network.clone(), line: line.clone(), games })
+    }
+
+    /// The distinct games.
+    pub fn games(&self) -> &[Game] {
+        &self.games
+    }
+
+    /// The opening table of these games, where they began.
+    pub fn table(&self) -> Result<OpeningTable> {
+        let generation = self.network.info().progress.generation;
+        let given = self.line.turns().len();
+        let records = self.games.iter().map(|game| {
+            let mut record = GameRecord::new(0, generation, game, std::iter::repeat(Choice::Own))?;
+            // The given moves may pass through their own last position, and are nobody's choice.
+            record.start = *self.line.position();
+            record.plies.drain(..given);
+            Some(record)
+        });
+        let records: Vec<_> = records.collect::<Option<_>>().context("a probe game did not end")?;
+        let source = ("probe games".to_owned(), Generations { first: generation, last: generation });
+        OpeningTable::new(
+            source,
+            &self.line,
+            &Visits::of(&records, self.line.position()),
+            Some(&self.network),
+            None,
+        )
+    }
+
+    /// Writes the games as PGN.
+    pub fn write_pgn(&self, path: &Path) -> Result<()> {
+        let player = format!("generation {}", self.network.info().progress.generation);
+        files::publish_with(path, |out| {
+            for (game, round) in self.games.iter().zip(1..) {
+                let pgn = Pgn::new(game).tag("Event", "Probe").tag("Round", round);
+                write!(out, "{}", pgn.tag("White", &player).tag("Black", &player))?;
+            }
+            Ok(())
+        })
+    }
+}
+
+fn play_out(judge: &mut Judge, mut game: Game, nodes: u64, random: &mut Random) -> Result<Game> {
+    judge.forget();
+    while game.outcome().is_none() {
+        match game.position().random_roll(random) {
+            Some(kind) => game.roll(kind)?,
+            None => game.play(judge.choose(&game, nodes.div_ceil(2) + random.random_range(0..=nodes))?)?,
+        }
+    }
+    Ok(game)
+}

@@ -1,0 +1,90 @@
+//! The opening table for a terminal and as CSV.
+
+use std::fmt;
+
+use anyhow::Result;
+
+use super::table::{Figures, OpeningTable, Row};
+use crate::study::tabular::{self, Unit, count, csv_estimate, csv_number, csv_text};
+
+const HEADER: [&str; 12] = [
+    "Move", "Games", "Random", "Noise", "Own", "Share", "White", "Draw", "Black", "Prior", "Search", "Value",
+];
+
+impl OpeningTable {
+    /// One line for each legal move, or each move of each roll, under a line of column names.
+    pub fn csv(&self) -> Result<String> {
+        let figure_names = |prefix: &'static str| {
+            let rates = ["share", "white_win_rate", "draw_rate", "black_win_rate"].into_iter();
+            let rates = rates.flat_map(|rate| ["", "_low", "_high"].map(|end| format!("{rate}{end}")));
+            let counts = ["games", "white_wins", "draws", "black_wins"].map(String::from);
+            counts.into_iter().chain(rates).map(move |name| format!("{prefix}{name}"))
+        };
+        let figures = |figures: &Figures| {
+            let counts = [figures.games].into_iter().chain(figures.results.parts());
+            counts
+                .map(|count| count.to_string())
+                .chain(figures.estimates().into_iter().flat_map(csv_estimate))
+        };
+        let mut header: Vec<String> = ["uci", "san", "roll"].map(String::from).into();
+        header.extend(figure_names("").chain(figure_names("own_")));
+        header.extend(["noise_games", "random_games", "prior", "search_share", "value"].map(String::from));
+        let mut lines = vec![header];
+        for (roll, rows) in self.groups() {
+            lines.extend(rows.iter().map(|row| {
+                let roll = roll.map_or_else(String::new, |kind| kind.face().to_string());
+                let mut cells = vec![row.uci.clone(), csv_text(&row.san), roll];
+                cells.extend(figures(&row.all).chain(figures(&row.own)));
+                cells.extend([row.noise_games, row.random_games].map(|games| games.to_string()));
+                cells.extend(opinion(row).map(csv_number));
+                cells
+            }));
+        }
+        tabular::csv(lines)
+    }
+}
+
+impl fmt::Display for OpeningTable {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let heading = &self.heading;
+        let source = heading.source.replace(char::is_control, " ");
+        writeln!(
+            out,
+            "{source}: {}, generations {}\n\n{}\n",
+            heading.rules, heading.generations, self.position
+        )?;
+        let place = if heading.line.is_empty() { "this position" } else { &heading.line };
+        writeln!(out, "{} games reached {place}. {} to move.\n", count(self.games), self.position.mover())?;
+        let mut lines = Vec::new();
+        for (roll, rows) in self.groups() {
+            lines.extend(roll.map(|kind| vec![format!("Roll {}, {kind}", kind.face())]));
+            lines.extend(rows.iter().map(|row| cells(row, if roll.is_some() { "  " } else { "" })));
+        }
+        writeln!(out, "{}\n", tabular::table(HEADER.map(String::from).into(), lines, 1))?;
+        write!(out, "Share and results count only the search's own choices, with 95% intervals.")?;
+        match &self.network {
+            Some(network) => write!(
+                out,
+                "\nPrior, search and value (for White) are generation {}'s, after {} playouts without noise.",
+                network.generation,
+                count(network.nodes)
+            ),
+            None => Ok(()),
+        }
+    }
+}
+
+fn opinion(row: &Row) -> [Option<f32>; 3] {
+    row.opinion.map_or([None; 3], |opinion| [Some(opinion.prior), Some(opinion.search_share), opinion.value])
+}
+
+fn cells(row: &Row, indent: &str) -> Vec<String> {
+    let mut cells = vec![format!("{indent}{}", row.san)];
+    cells.extend([row.all.games, row.random_games, row.noise_games, row.own.games].map(count));
+    cells.extend(row.own.estimates().map(|estimate| Unit::Percent.with_range(estimate)));
+    let [prior, search_share, value] = opinion(row);
+    let percent = |share: Option<f32>| share.map(|share| Unit::Percent.plain(share.into()));
+    let texts = [percent(prior), percent(search_share), value.map(|value| format!("{value:+.2}"))];
+    cells.extend(texts.map(Option::unwrap_or_default));
+    cells
+}

@@ -1,0 +1,188 @@
+//! One pass over a run that keeps a small summary of each game, and parts the run into eras.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use arrayvec::ArrayVec;
+
+use super::archive::{Archive, Generations};
+use super::stats::spread;
+use crate::game::{Kind, Outcome, Position, Side};
+use crate::store::{Choice, GameRecord, Ply};
+
+/// Twelve moves by each side: where formations are read, and the explorer's depth.
+pub(super) const OPENING_PLIES: usize = 24;
+const MOST_ERAS: usize = 20;
+/// Positions of one game are much alike, so a few say nearly as much as all.
+const MATERIAL_SAMPLES: usize = 8;
+
+/// The kinds that can be lost without losing the game.
+pub(super) const VALUED: [Kind; 5] = [Kind::Padati, Kind::Ratha, Kind::Ashva, Kind::Gaja, Kind::Mantri];
+
+/// White's pieces minus Black's, for each of [`VALUED`].
+pub(super) type Imbalance = [i8; 5];
+
+pub(super) struct Summary {
+    pub generation: u32,
+    pub outcome: Outcome,
+    pub plies: u32,
+    /// It had no random plies and began at the usual start.
+    pub natural: bool,
+    /// Empty if it began elsewhere.
+    pub opening: ArrayVec<Ply, OPENING_PLIES>,
+    /// From quiet positions, evenly spread over the game.
+    pub imbalances: ArrayVec<Imbalance, MATERIAL_SAMPLES>,
+    /// Its shard, and its place there.
+    pub address: (u32, u32),
+}
+
+impl Summary {
+    /// The position after so many plies, if the opening has them.
+    pub fn position_at(&self, start: &Position, plies: usize) -> Option<Position> {
+        let mut position = *start;
+        self.opening.get(..plies)?.iter().for_each(|ply| position.play_unchecked(ply.played));
+        Some(position)
+    }
+}
+
+/// How often the search's own choice put a piece on a square: by side, kind and square.
+pub(super) type Arrivals = [[[u32; 64]; 6]; 2];
+
+#[derive(Clone)]
+pub(super) struct Traffic {
+    pub opening: Arrivals,
+    pub later: Arrivals,
+}
+
+impl Default for Traffic {
+    fn default() -> Self {
+        Self { opening: [[[0; 64]; 6]; 2], later: [[[0; 64]; 6]; 2] }
+    }
+}
+
+impl Traffic {
+    fn merge(&mut self, other: &Self) {
+        for (own, more) in [(&mut self.opening, &other.opening), (&mut self.later, &other.later)] {
+            for (count, more) in own.iter_mut().flatten().flatten().zip(more.iter().flatten().flatten()) {
+                *count = count.saturating_add(*more);
+            }
+        }
+    }
+}
+
+pub(super) struct Survey {
+    pub start: Position,
+    /// In order of generation.
+    pub games: Vec<Summary>,
+    /// Stretches of whole generations with about equally many games.
+    pub eras: Vec<Generations>,
+    /// The first era of the findings. Early play is near random, so that is the middle one, unless
+    /// the user has named the generations.
+    pub first_settled: usize,
+    traffic: BTreeMap<u32, Traffic>,
+}
+
+impl Survey {
+    pub fn of(archive: &Archive) -> Result<Self> {
+        let start = Position::start(archive.rules);
+        let mut games = Vec::new();
+        let mut traffic = BTreeMap::<u32, Traffic>::new();
+        let digest = |shard: usize, records: &[GameRecord]| {
+            let mut traffic = BTreeMap::<u32, Traffic>::new();
+            let summaries = records.iter().zip(0..).map(|(record, place)| {
+                summarise(
+                    record,
+                    &start,
+                    (shard as u32, place),
+                    traffic.entry(record.generation).or_default(),
+                )
+            });
+            (summaries.collect::<Vec<_>>(), traffic)
+        };
+        archive.scan(digest, |(summaries, more)| {
+            games.extend(summaries);
+            more.iter().for_each(|(&generation, more)| traffic.entry(generation).or_default().merge(more));
+        })?;
+        games.sort_unstable_by_key(|game| (game.generation, game.address));
+        let eras = eras(&games);
+        let first_settled = if archive.generations == Generations::ALL { eras.len() / 2 } else { 0 };
+        Ok(Self { start, games, eras, first_settled, traffic })
+    }
+
+    pub fn era_of(&self, generation: u32) -> usize {
+        self.eras.partition_point(|era| era.last < generation)
+    }
+
+    pub fn settled(&self) -> Generations {
+        Generations { first: self.eras[self.first_settled].first, last: self.eras[self.eras.len() - 1].last }
+    }
+
+    pub fn games_of(&self, range: Generations) -> &[Summary] {
+        let from = self.games.partition_point(|game| game.generation < range.first);
+        &self.games[from..self.games.partition_point(|game| game.generation <= range.last)]
+    }
+
+    /// The games of a range without random plies, or all of them if each had some.
+    pub fn natural_games_of(&self, range: Generations) -> Vec<&Summary> {
+        let games = self.games_of(range);
+        let any_natural = games.iter().any(|game| game.natural);
+        games.iter().filter(|game| game.natural || !any_natural).collect()
+    }
+
+    pub fn traffic_of(&self, range: Generations) -> Traffic {
+        let mut total = Traffic::default();
+        self.traffic.range(range.first..=range.last).for_each(|(_, traffic)| total.merge(traffic));
+        total
+    }
+}
+
+fn summarise(record: &GameRecord, start: &Position, address: (u32, u32), traffic: &mut Traffic) -> Summary {
+    let from_start = record.start.hash() == start.hash();
+    let mut quiet = Vec::with_capacity(record.plies.len());
+    let mut balance = imbalance(&record.start);
+    let mut after_capture = false;
+    for (index, (position, ply)) in record.positions().enumerate() {
+        let captures = position.is_capture(ply.played);
+        // In the middle of an exchange the count of pieces misleads.
+        if !captures && !after_capture && ply.choice != Choice::Random {
+            quiet.push(balance);
+        }
+        if captures || ply.played.promotion().is_some() {
+            balance = imbalance(&position.after(ply.played));
+        }
+        after_capture = captures;
+        let mover = position.kind_at(ply.played.from());
+        if let Some(kind) = mover.filter(|_| ply.choice == Choice::Own && !ply.played.is_pass()) {
+            let arrivals =
+                if from_start && index < OPENING_PLIES { &mut traffic.opening } else { &mut traffic.later };
+            arrivals[position.mover().index()][kind.index()][ply.played.to().index()] += 1;
+        }
+    }
+    Summary {
+        generation: record.generation,
+        outcome: record.outcome,
+        plies: record.plies.len() as u32,
+        natural: from_start && record.plies.iter().all(|ply| ply.choice != Choice::Random),
+        opening: record.plies.iter().take(if from_start { OPENING_PLIES } else { 0 }).copied().collect(),
+        imbalances: spread(&quiet, MATERIAL_SAMPLES).copied().collect(),
+        address,
+    }
+}
+
+fn imbalance(position: &Position) -> Imbalance {
+    VALUED.map(|kind| position.count(Side::White, kind) as i8 - position.count(Side::Black, kind) as i8)
+}
+
+fn eras(games: &[Summary]) -> Vec<Generations> {
+    let mut eras: Vec<Generations> = Vec::new();
+    let (mut before, mut current) = (0, None);
+    for generation in games.chunk_by(|one, other| one.generation == other.generation) {
+        let (number, era) = (generation[0].generation, Some(before * MOST_ERAS / games.len()));
+        match eras.last_mut() {
+            Some(open) if era == current => open.last = number,
+            _ => eras.push(Generations { first: number, last: number }),
+        }
+        (before, current) = (before + generation.len(), era);
+    }
+    eras
+}

@@ -1,0 +1,106 @@
+// Real runs, the real programs and a real browser. Run `make build` first.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { after } from "node:test";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+/** @typedef {import("playwright-core").Page} Page */
+
+const TARGET = fileURLToPath(new URL("../../target/", import.meta.url));
+const SCREENS = { desktop: { width: 1280, height: 860 }, phone: { width: 375, height: 740 } };
+
+export const scratch = mkdtempSync(join(tmpdir(), "chaturanga-browser-"));
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+  chromiumSandbox: process.getuid?.() !== 0,
+});
+after(async () => {
+  await browser.close();
+  rmSync(scratch, { recursive: true });
+});
+
+/** @param {...string} words */
+export function chaturanga(...words) {
+  return execFileSync(join(TARGET, "release/chaturanga"), words, { encoding: "utf8", stdio: "pipe" });
+}
+
+/**
+ * Trains a small run and returns its folder.
+ * @param {string} name
+ * @param {string} rules
+ */
+export function train(name, rules) {
+  const run = join(scratch, name);
+  chaturanga("train", "--run", run, "--rules", rules, "--config", "smoke", "--seed", "1", "--threads", "1");
+  return run;
+}
+
+/**
+ * Starts the board's server for one test and returns its address.
+ * @param {import("node:test").TestContext} test
+ * @param {string} run
+ */
+export async function serve(test, run) {
+  const words = ["serve", "--checkpoint", run, "--port", "0", "--search-time", "2s"];
+  const server = spawn(join(TARGET, "release/chaturanga-eval"), words, { stdio: ["ignore", "pipe", "inherit"] });
+  test.after(() => server.kill());
+  const [address] = await once(createInterface(server.stdout), "line");
+  return String(address);
+}
+
+/**
+ * Opens a page. The test fails if the page throws, or asks for anything from elsewhere.
+ * @param {import("node:test").TestContext} test
+ * @param {string} url
+ */
+export async function open(test, url) {
+  const page = await browser.newPage({ viewport: SCREENS.desktop, reducedMotion: "reduce" });
+  /** @type {string[]} */
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
+  page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
+  test.after(async () => {
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  return page;
+}
+
+/**
+ * @param {Page} page
+ * @param {string} name
+ */
+export function square(page, name) {
+  return page.locator(`[data-square="${name}"]`);
+}
+
+/**
+ * Checks the page on each screen, light and dark, and leaves pictures in target/screenshots.
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function checkLooks(page, name) {
+  for (const [screen, size] of Object.entries(SCREENS)) {
+    for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+      await page.setViewportSize(size);
+      await page.emulateMedia({ colorScheme });
+      const { width, red } = await page.evaluate(() => ({
+        width: document.documentElement.scrollWidth,
+        red: Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)),
+      }));
+      assert.ok(width <= size.width, `${name} is ${width} wide on a ${screen}`);
+      assert.equal(red > 128, colorScheme === "light");
+      await page.screenshot({ path: join(TARGET, `screenshots/${name}-${screen}-${colorScheme}.png`), fullPage: true });
+    }
+  }
+}

@@ -1,0 +1,75 @@
+//! Best lines as PGN, and the EPD book.
+
+use std::collections::HashSet;
+use std::fs;
+use std::process::Command;
+use std::sync::atomic::AtomicBool;
+
+use chaturanga::arena::read_pgn_game;
+use chaturanga::game::{Game, Rules};
+use chaturanga::network::Network;
+use chaturanga::search::{Engine, EngineOptions, Limits};
+use chaturanga::store::Choice;
+
+use super::runs::{Run, invented, line, played};
+
+#[test]
+fn best_lines_come_likeliest_first_without_transpositions() {
+    let rules = Rules::default();
+    let plan = [
+        ("e3 d6 Nf3", Choice::Own, 20),
+        ("e3 Nf6", Choice::Own, 5),
+        ("Nf3 d6 e3", Choice::Own, 10),
+        ("a3 a6", Choice::Noise, 99),
+    ];
+    let games = plan
+        .iter()
+        .flat_map(|&(moves, choice, count)| vec![invented(&line(rules, moves), 1, choice, None); count]);
+    let run = Run::new("run", rules, &games.collect::<Vec<_>>());
+    let lines = |run: &Run| {
+        run.output("lines", &["--pgn", &run.file("lines.pgn"), "--plies", "4"]);
+        let pgn = fs::read_to_string(run.file("lines.pgn")).unwrap();
+        let games =
+            pgn.split("[Event").skip(1).map(|rest| read_pgn_game(&format!("[Event{rest}"), None).unwrap());
+        (games.collect::<Vec<_>>(), pgn)
+    };
+    let (games, pgn) = lines(&run);
+    assert_eq!(games, ["e3 d6 Nf3", "Nf3 d6", "e3 Nf6"].map(|moves| line(rules, moves)));
+    assert!(pgn.contains("1. e3 {25 of 35 own choices"), "{pgn}");
+
+    let (games, pgn) = lines(&run.with_network(rules));
+    assert!(games.iter().all(|game| game.turns().len() == 4));
+    assert_eq!(pgn.matches("{search}").count(), 5);
+}
+
+#[test]
+fn a_book_holds_distinct_balanced_positions_that_matches_can_use() {
+    let rules = Rules::default();
+    let run = Run::new("run", rules, &played(rules, 120, 4)).with_network(rules);
+    let book = run.file("book.epd");
+    run.output("book", &["--epd", &book, "--count", "6", "--plies", "6", "--margin", "0.5"]);
+    let text = fs::read_to_string(&book).unwrap();
+    let mut positions = HashSet::new();
+    for entry in text.lines() {
+        let game = Game::from_fen(rules, entry.split(" hmvc").next()).unwrap();
+        assert_eq!(line(rules, entry.split('"').nth(1).unwrap()).position().hash(), game.position().hash());
+        let mut engine = Engine::new(Network::untrained(rules, 1), EngineOptions::default());
+        let analysis =
+            engine.search(&game, &Limits::nodes(2000), &AtomicBool::new(false), &mut |_| {}).unwrap();
+        assert!(analysis.wdl.value().abs() <= 0.5);
+        positions.insert(game.position().hash());
+    }
+    assert_eq!(positions.len(), 6);
+    let mut referee = Command::new(env!("CARGO_BIN_EXE_chaturanga-eval"));
+    let pgn = run.file("match.pgn");
+    referee.args(["match", "random", "random", "--games", "12", "--book", &book, "--pgn", &pgn]);
+    assert!(referee.output().unwrap().status.success());
+    let games = fs::read_to_string(pgn).unwrap();
+    assert!(text.lines().all(|entry| games.contains(entry.split(" hmvc").next().unwrap())));
+
+    assert!(
+        run.error("book", &["--epd", &book, "--count", "1", "--margin", "0"])
+            .contains("the nearest is off by")
+    );
+    assert_eq!(fs::read_to_string(&book).unwrap(), text, "a failure leaves the old book");
+}

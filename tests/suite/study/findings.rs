@@ -1,0 +1,164 @@
+//! Each finding recovers what was planted in invented games.
+
+use chaturanga::game::{Game, Rules, Side};
+use chaturanga::random::{Random, stream};
+use chaturanga::store::{Choice, GameRecord};
+use rand::RngExt;
+use rand::seq::{IndexedRandom, SliceRandom};
+use serde_json::{Value, json};
+
+use super::runs::{RESULTS, Run, chaturanga, invented, line, text};
+
+const PLANTED: [(&str, f64); 4] = [("Ratha", 5.0), ("Ashva", 3.0), ("Gaja", 0.8), ("Mantri", 1.6)];
+
+/// A short game from the start with some pieces missing, whose expected score follows [`PLANTED`].
+fn game_at_odds(random: &mut Random, logits_a_padati: f64) -> GameRecord {
+    let worth = |letter: char| "RNBQ".find(letter.to_ascii_uppercase()).map_or(1.0, |index| PLANTED[index].1);
+    let mut lead = 0.3;
+    let board = "rnbkqbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR".chars().map(|letter| {
+        let missing = "rnbqpRNBQP".contains(letter) && random.random_bool(0.25);
+        if missing {
+            lead -= worth(letter) * if letter.is_ascii_uppercase() { 1.0 } else { -1.0 };
+        }
+        if missing { '1' } else { letter }
+    });
+    let mut game =
+        Game::from_fen(Rules::default(), Some(&format!("{} w", board.collect::<String>()))).unwrap();
+    for _ in 0..random.random_range(1..6) {
+        let mut quiet = game.position().legal_moves();
+        quiet.retain(|&listed| !game.position().is_capture(listed));
+        quiet.choose(random).inspect(|&&listed| game.play_past_end(listed).unwrap());
+    }
+    let score = 1.0 / (1.0 + f64::exp(-logits_a_padati * lead));
+    let draws = score.min(1.0 - score);
+    let chance: f64 = random.random();
+    let result = usize::from(chance > score - draws / 2.0) + usize::from(chance > score + draws / 2.0);
+    invented(&game, 1, Choice::Own, RESULTS[result])
+}
+
+fn piece_values(seed: u64, games: usize, logits_a_padati: f64) -> Value {
+    let mut random = stream(seed, 0);
+    let games: Vec<_> = (0..games).map(|_| game_at_odds(&mut random, logits_a_padati)).collect();
+    Run::new("odds", Rules::default(), &games).json("findings", &[])["piece_values"]["padatis"].take()
+}
+
+#[test]
+fn the_regression_recovers_planted_piece_values() {
+    let values = piece_values(0, 20_000, 0.4);
+    for (name, planted) in PLANTED {
+        let found = values[name]["value"].as_f64().unwrap();
+        assert!((found - planted).abs() < 0.08 + 0.04 * planted, "{name}: {values}");
+    }
+    assert_eq!(piece_values(1, 1000, 0.0), json!({}), "results that ignore material give no values");
+}
+
+#[test]
+fn piece_values_intervals_cover_the_planted_values() {
+    let mut covered = 0;
+    for seed in 0..10 {
+        let values = piece_values(seed, 1000, 0.4);
+        for (name, planted) in PLANTED {
+            let [low, high] = ["low", "high"].map(|end| values[name][end].as_f64().unwrap());
+            assert!(high - low < 0.9 + 0.6 * planted, "{name}: {values}");
+            covered += usize::from((low..high).contains(&planted));
+        }
+    }
+    assert!(covered >= 34, "{covered} of 40");
+}
+
+#[test]
+fn formations_are_found_in_any_move_order() {
+    let wall = ["a3", "b3", "c3", "d3", "e3", "f3", "g3", "h3", "Nd2", "Ne2", "Rb1", "Rg1"];
+    let wedge = ["d3", "d4", "e3", "e4", "Nc3", "Nf3", "Be3", "Bd3", "Qe2", "Kd2", "Rb1", "Rg1"];
+    let replies = ["a6", "b6", "c6", "d6", "e6", "f6", "g6", "h6", "a5", "b5", "g5", "h5"];
+    let mut random = stream(3, 0);
+    let mut build = |plan: [&str; 12], choice, winner| loop {
+        let (mut game, mut left) = (Game::start(Rules::default()), plan.to_vec());
+        left.shuffle(&mut random);
+        for reply in replies {
+            let Some(next) = left.iter().position(|san| game.position().parse_move(san).is_ok()) else {
+                break;
+            };
+            game.play_text(&format!("{} {reply}", left.remove(next))).unwrap();
+        }
+        if left.is_empty() {
+            return invented(&game, 1, choice, winner);
+        }
+    };
+    let mut games: Vec<_> = (0..60).map(|_| build(wall, Choice::Own, Some(Side::White))).collect();
+    games.extend((0..20).map(|_| build(wedge, Choice::Own, Some(Side::Black))));
+    games.extend((0..100).map(|_| build(wedge, Choice::Random, None)));
+    let findings = Run::new("arrays", Rules::default(), &games).json("findings", &[]);
+
+    let white = findings["formations"][0]["commonest"].as_array().unwrap();
+    let summary: Vec<_> =
+        white.iter().map(|found| json!([found["name"], found["games"], found["score"]["value"]])).collect();
+    assert_eq!(summary[0], json!(["Nd2 Ne2 Rb1 Rg1 a3 b3 c3 d3 e3 f3 g3 h3", 60, 1.0]));
+    assert_eq!(summary[1..], [json!(["Kd2 Qe2 Bd3 Be3 Nc3 Nf3 Rb1 Rg1 d4 e4", 20, 0.0])]);
+    assert_eq!(findings["formations"][1]["commonest"][0]["score"]["value"], 0.25);
+
+    let results = &findings["results"];
+    assert_eq!(
+        json!([results["games"], results["draws"], results["mean_plies"]["value"]]),
+        json!([80, 0, 24.0])
+    );
+    assert!((results["first_move_elo"]["value"].as_f64().unwrap() - 400.0 * 3_f64.log10()).abs() < 1.0);
+    let horse = findings["maps"].as_array().unwrap().iter().find(|map| map["piece"] == "Ashva").unwrap();
+    assert_eq!(json!([horse["opening"][11], horse["opening"][18]]), json!([60, 20]), "d2 and c3");
+}
+
+/// Ten generations of 120 games: half are noise, and `favourite` gives the line of most others.
+fn habits(name: &str, favourite: impl Fn(u32) -> &'static str, winner: Option<Side>) -> Run {
+    let rules = Rules::default();
+    let games = (1..=10).flat_map(|generation| {
+        let plan = [
+            (favourite(generation), Choice::Own, 30),
+            ("c3 c6", Choice::Own, 30),
+            ("a3 a6", Choice::Noise, 60),
+        ];
+        plan.into_iter().flat_map(move |(moves, choice, count)| {
+            vec![invented(&line(rules, moves), generation, choice, winner); count]
+        })
+    });
+    Run::new(name, rules, &games.collect::<Vec<_>>())
+}
+
+#[test]
+fn lines_are_discovered_and_dropped_when_the_habit_changes() {
+    let findings = habits("run", |generation| if generation < 7 { "e3 d6" } else { "Nf3 d6" }, None)
+        .json("findings", &[]);
+    let lines = findings["lines"].as_array().unwrap();
+    let history = |name: &str| {
+        lines
+            .iter()
+            .find(|trend| trend["line"] == name)
+            .map(|trend| json!([trend["discovered"], trend["dropped"]]))
+    };
+    assert_eq!(history("1. e3"), Some(json!([1, 7])));
+    assert_eq!(history("1. Nf3"), Some(json!([7, null])));
+    assert_eq!(history("1. a3"), None);
+    assert_eq!(findings["eras"][0]["diversity"]["choices"][0], 1.0, "two own choices, equally often");
+}
+
+#[test]
+fn compare_tells_a_shared_preference_from_one_runs_habit() {
+    let (one, other) =
+        (habits("=one", |_| "e3 d6", None), habits("<other>", |_| "Nf3 d6", Some(Side::White)));
+    let compare =
+        |flags: &[&str]| chaturanga(&[&["compare", text(&one.path), text(&other.path)], flags].concat());
+    let page = one.file("compared.html");
+    let comparison: Value = serde_json::from_str(&compare(&["--json", "--out", &page]).unwrap()).unwrap();
+    let verdict = |name: &str| {
+        &comparison["measures"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()["verdict"]
+    };
+    assert_eq!(
+        ["c3", "e3", "Nf3", "Draws", "Plies a game"].map(verdict),
+        ["preferred by all", "only =one", "only <other>", "differs", ""]
+    );
+
+    assert!(compare(&["--csv"]).unwrap().contains("\nResults,Draws,'=one,1.0000,"));
+    assert!(compare(&["--moves", "c3"]).unwrap().contains("Own choices after 1. c3"));
+    assert!(compare(&["--moves", "c4"]).unwrap_err().contains("`c4` is not a legal move"));
+    let page = std::fs::read_to_string(page).unwrap();
+    assert!(page.contains("&lt;other&gt;") && !page.contains("<other>"));
+}

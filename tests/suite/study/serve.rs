@@ -1,0 +1,168 @@
+//! The board's server: its answers, limits and guards.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::thread;
+use std::time::Duration;
+
+use chaturanga::game::Rules;
+use chaturanga::network::Network;
+use chaturanga::random::stream;
+use chaturanga::study::{Server, ServerOptions};
+use serde_json::{Value, json};
+
+use crate::common::{random_game, random_rules};
+
+const JSON: &str = "Content-Type: application/json\r\n";
+
+struct Client(SocketAddr);
+
+impl Client {
+    fn of_new_server(rules: Rules, search_time: Duration) -> Self {
+        let mut options = ServerOptions::default();
+        (options.network, options.rules, options.search_time) =
+            (Some(Network::untrained(rules, 1)), rules, search_time);
+        let server = Server::bind("127.0.0.1", 0, options).unwrap();
+        let address = server.address().unwrap();
+        thread::spawn(move || server.run());
+        Self(address)
+    }
+
+    fn open(&self, request: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(self.0).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        stream
+    }
+
+    fn send(&self, request: &str) -> (u16, String) {
+        let mut answer = String::new();
+        self.open(request).read_to_string(&mut answer).unwrap();
+        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.to_owned())
+    }
+
+    fn request(&self, name: &str, headers: &str, body: &Value) -> String {
+        let length = body.to_string().len();
+        format!(
+            "POST /api/{name} HTTP/1.1\r\nHost: {}\r\n{headers}Content-Length: {length}\r\n\r\n{body}",
+            self.0
+        )
+    }
+
+    /// The last line of the answer.
+    fn ask(&self, name: &str, body: Value) -> Value {
+        serde_json::from_str(self.send(&self.request(name, JSON, &body)).1.lines().last().unwrap()).unwrap()
+    }
+}
+
+fn quick_server(preset: &str) -> (Client, Rules) {
+    let rules = Rules::preset(preset).unwrap();
+    (Client::of_new_server(rules, Duration::from_millis(300)), rules)
+}
+
+#[test]
+fn games_of_any_rules_survive_loading_and_saving() {
+    let (client, usual) = quick_server("chaturanga");
+    let choices = client.ask("setup", json!({}))["choices"].take();
+    for seed in 0..12 {
+        let mut random = stream(seed, 0);
+        let game = random_game(random_rules(&mut random), &mut random);
+        let pgn = chaturanga::game::Pgn::new(&game).to_string();
+        let loaded = client
+            .ask("load", json!({ "text": format!("\u{feff}{}", pgn.replace('\n', "\r\n")), "rules": usual }));
+        let state = client.ask("state", loaded["game"].clone());
+        assert_eq!(
+            (&state["pgn"], &state["ending"]["result"]),
+            (&json!(pgn), &json!(game.outcome().unwrap().result()))
+        );
+        for (key, value) in
+            state["game"]["rules"].as_object().unwrap().iter().filter(|(_, value)| value.is_string())
+        {
+            assert!(
+                choices[key].as_array().unwrap().contains(value),
+                "the page does not offer {key} = {value}"
+            );
+        }
+    }
+}
+
+#[test]
+fn positions_load_as_people_paste_them_and_faults_are_named() {
+    let (client, rules) = quick_server("chaturanga");
+    let load = |text: &str| client.ask("load", json!({ "text": text, "rules": rules }));
+    let fen = "k7/7p/1K6/8/8/8/8/6R1 w - - 0 1";
+    for text in [fen, &format!("\r\n \"{fen}\"\r\n"), "k7/7p/1K6/8/8/8/8/6R1 w - - bm Rg8; id \"one\";"] {
+        assert_eq!(load(text)["fen"], fen, "{text}");
+    }
+    assert_eq!(load("1. e3 d6")["game"]["turns"][1]["uci"], "d7d6");
+    for (text, cause) in
+        [(" ", "no FEN or PGN"), ("8/8/8/8/8/8/8/8 w", "0 Rajas"), ("1. e4", "`e4` is not a legal move")]
+    {
+        assert!(load(text)["error"].as_str().unwrap().contains(cause), "{}", load(text));
+    }
+    assert!(client.ask("state", json!({ "rules": "rules.toml" }))["error"].is_string());
+}
+
+#[test]
+fn the_engine_replies_and_analyses_within_the_time_allowed() {
+    let (client, rules) = quick_server("chaturanga");
+    let mate = json!({ "rules": rules, "fen": "6r1/8/8/8/8/1k6/7P/K7 b" });
+    assert_eq!(
+        client.ask("reply", json!({ "game": mate, "level": "8" }))["ending"],
+        json!({ "result": "0-1", "reason": "checkmate" })
+    );
+    let analysis = client.ask("analyse", mate);
+    assert_eq!(
+        json!([analysis["proof"], analysis["lines"][0]["sans"], analysis["chances"]]),
+        json!(["Black wins in 1", ["Rg1#"], [0.0, 0.0, 1.0]])
+    );
+    assert_eq!(client.ask("analyse", json!({ "rules": rules }))["done"], true);
+    assert_eq!(client.ask("reply", json!({ "game": { "rules": rules }, "level": "10" }))["mover"], "black");
+
+    let (client, rules) = quick_server("sarvatobhadra");
+    let reply = client.ask("reply", json!({ "game": { "rules": rules, "roll": 3 }, "level": "1" }));
+    assert!(reply["game"]["turns"][0]["san"].as_str().unwrap().starts_with('N'), "{reply}");
+    assert_eq!(client.ask("analyse", json!({ "rules": rules }))["lines"].as_array().unwrap().len(), 6);
+}
+
+#[test]
+fn searches_are_few_and_end_when_their_page_leaves() {
+    let rules = Rules::default();
+    let client = Client::of_new_server(rules, Duration::from_secs(600));
+    let request = client.request("analyse", JSON, &json!({ "rules": rules }));
+    let begin = || {
+        let (mut reader, mut status) = (BufReader::new(client.open(&request)), String::new());
+        reader.read_line(&mut status).unwrap();
+        (status[9..12].to_owned(), reader)
+    };
+    let running = [begin(), begin()];
+    assert_eq!([&running[0].0, &running[1].0, &begin().0], ["200", "200", "503"]);
+    drop(running);
+    assert!((0..5).any(|_| begin().0 == "200"));
+}
+
+#[test]
+fn other_sites_and_large_requests_are_refused() {
+    let (client, rules) = quick_server("chaturanga");
+    let game = json!({ "rules": rules });
+    let status = |headers: &str| client.send(&client.request("state", headers, &game)).0;
+    assert_eq!(status(&format!("{JSON}Origin: http://{}\r\n", client.0)), 200);
+    for origin in ["http://other.example", "null", "http://127.0.0.1:1"] {
+        assert_eq!(status(&format!("{JSON}Origin: {origin}\r\n")), 403);
+    }
+    assert_eq!(status("Content-Type: text/plain\r\n"), 415);
+    assert_eq!(status(&format!("{JSON}Padding: {}\r\n", "x".repeat(40_000))), 431);
+    for (host, expected) in [
+        ("localhost:80", 200),
+        ("[::1]:80", 200),
+        ("other.example", 403),
+        ("127.0.0.1.other.example:80", 403),
+    ] {
+        assert_eq!(client.send(&format!("GET / HTTP/1.1\r\nHost: {host}\r\n\r\n")).0, expected, "{host}");
+    }
+    let promise =
+        format!("POST /api/load HTTP/1.1\r\nHost: localhost\r\n{JSON}Content-Length: 99999999999999\r\n\r\n");
+    assert_eq!(client.send(&promise).0, 413);
+    assert_eq!(client.send("GET /Cargo.toml HTTP/1.1\r\nHost: localhost\r\n\r\n").0, 404);
+    assert_eq!(client.send("\u{1}\r\n\r\n").0, 400);
+}
