@@ -1,15 +1,17 @@
 //! Speed figures, and a node count that identifies the search's behaviour.
 
 use std::hint::black_box;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use rand::seq::IndexedRandom;
 
-use crate::game::{Game, Position, Rules, Threats};
-use crate::network::sparse::{Evaluator, Kernel};
-use crate::network::{Backend, Network};
+use crate::game::{Game, MOST_MOVES, Position, Rules, Threats};
+use crate::network::resnet::BatchEvaluator;
+use crate::network::sparse::{Evaluator, Kernel, SparseWeights};
+use crate::network::{Backend, Network, ResnetShape, device};
 use crate::random;
 use crate::search::playout::Playout;
 use crate::search::puct::Puct;
@@ -18,30 +20,20 @@ use crate::search::{Algorithm, Engine, EngineOptions, Limits};
 use crate::selfplay::{Assignment, Players};
 use crate::train::default_selfplay;
 
+/// Takes a figure's name, which includes its unit, and its value.
+pub type Report<'a> = &'a mut dyn FnMut(&str, f64) -> Result<()>;
+
 const SELFPLAY_SIMULATIONS: u32 = 64;
 
-/// Measures each speed for about `time` under the network's rules, and gives `report` its name,
-/// which includes its unit, and its value.
-pub fn speeds(
-    network: &Network,
-    time: Duration,
-    threads: usize,
-    report: &mut dyn FnMut(&str, f64) -> Result<()>,
-) -> Result<()> {
+/// Measures each speed for about `time` under the network's rules.
+pub fn speeds(network: &Network, time: Duration, threads: usize, report: Report<'_>) -> Result<()> {
     let rules = network.info().rules;
     let start = Position::start(rules);
     report("perft nodes/s", rate(time, || start.perft(5)))?;
 
-    let Backend::Sparse(weights) = network.backend();
-    let positions: Vec<_> =
-        random_game(rules, 0).turns().iter().map(|turn| (turn.before, Threats::of(&turn.before))).collect();
-    for kernel in Kernel::available() {
-        let mut evaluator = Evaluator::with_kernel(weights, kernel);
-        let evaluate_all = || {
-            positions.iter().map(|(position, threats)| black_box(evaluator.value(position, threats))).count()
-                as u64
-        };
-        report(&format!("{} kernel values/s", kernel.name), rate(time / 4, evaluate_all))?;
+    match network.backend() {
+        Backend::Sparse(weights) => kernel_speeds(weights, rules, time, report)?,
+        Backend::Resnet(shape) => return batch_speeds(network, *shape, time, threads, report),
     }
 
     let search = |algorithm, threads| -> Result<f64> {
@@ -66,13 +58,82 @@ pub fn speeds(
     report(&format!("self-play speed-up on {threads} threads"), together / alone)
 }
 
+fn kernel_speeds(
+    weights: &Arc<SparseWeights>,
+    rules: Rules,
+    time: Duration,
+    report: Report<'_>,
+) -> Result<()> {
+    let game = random_game(rules, 0);
+    let positions: Vec<_> = game
+        .turns()
+        .iter()
+        .map(|turn| (turn.before, Threats::of(&turn.before), turn.before.legal_moves()))
+        .collect();
+    for kernel in Kernel::available() {
+        let (mut evaluator, mut priors) = (Evaluator::with_kernel(weights, kernel), [0.0; MOST_MOVES]);
+        let evaluate_all = || {
+            for (position, threats, moves) in &positions {
+                black_box(evaluator.value(position, threats));
+                evaluator.policy(position, threats, moves, &mut priors[..moves.len()]);
+            }
+            positions.len() as u64
+        };
+        report(&format!("{} kernel positions/s", kernel.name), rate(time / 4, evaluate_all))?;
+    }
+    Ok(())
+}
+
+/// Batched self-play beside libtorch's bare forward pass, at the same batch size and threads.
+fn batch_speeds(
+    network: &Network,
+    shape: ResnetShape,
+    time: Duration,
+    threads: usize,
+    report: Report<'_>,
+) -> Result<()> {
+    let (assignment, device) = (assignment(network)?, device::choose("auto")?);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+    let (game, size) = (random_game(assignment.rules, 0), assignment.settings.games_in_flight);
+    let positions: Vec<_> =
+        game.turns().iter().cycle().take(size).map(|turn| (turn.before, turn.before.legal_moves())).collect();
+    let queries: Vec<_> = positions.iter().map(|(position, moves)| (position, moves.as_slice())).collect();
+    let bare_rate = || -> Result<f64> {
+        let evaluator = BatchEvaluator::new(network, shape, device)?;
+        let inputs = evaluator.inputs(&queries)?;
+        // Reading a number waits for the device.
+        let forward = || evaluator.forward(&inputs).map(|(wdl, _)| wdl.double_value(&[0, 0]));
+        forward()?;
+        Ok(rate(time * 4, || forward().map_or(1, |_| size as u64)))
+    };
+    let bare = pool.broadcast(|_| bare_rate()).into_iter().sum::<Result<f64>>()?;
+    let started = Instant::now();
+    let halted = || started.elapsed() >= time * 4;
+    let round =
+        pool.install(|| Players::new(device).play(network, &assignment, &mut 0, u64::MAX, &halted))?;
+    let playing = round.batched_leaves as f64 / started.elapsed().as_secs_f64();
+    report(&format!("bare forward positions/s, {threads} x {size}"), bare)?;
+    report(&format!("self-play positions/s, {threads} x {size}"), playing)?;
+    report("self-play to bare forward", playing / bare)
+}
+
+fn assignment(network: &Network) -> Result<Assignment> {
+    Ok(Assignment {
+        rules: network.info().rules,
+        settings: default_selfplay()?,
+        simulations: SELFPLAY_SIMULATIONS,
+        generation: 0,
+        seed: 1,
+    })
+}
+
 /// The nodes that both searches make in fixed positions of each preset, with a fixed untrained
 /// network. It changes only when their behaviour does.
 pub fn signature() -> Result<u64> {
     let mut nodes = 0;
     for &(_, rules) in Rules::presets() {
         let network = Network::untrained(rules, 1);
-        let Backend::Sparse(weights) = network.backend();
+        let Backend::Sparse(weights) = network.backend() else { continue };
         for turn in random_game(rules, 1).turns().iter().step_by(25).take(4) {
             let (game, mut evaluator) = (Game::from_position(turn.before), Evaluator::new(weights));
             let mut tree = Tree::new(&game, 64 << 20);
@@ -103,16 +164,10 @@ fn rate(time: Duration, mut work: impl FnMut() -> u64) -> f64 {
 
 /// Playouts a second in whole generations, so that waiting for a generation's last game counts.
 fn self_play(network: &Network, threads: usize, time: Duration) -> Result<f64> {
-    let settings = default_selfplay()?;
-    let assignment = Assignment {
-        rules: network.info().rules,
-        settings,
-        simulations: SELFPLAY_SIMULATIONS,
-        generation: 0,
-        seed: 1,
-    };
+    let assignment = assignment(network)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-    let (mut players, games) = (Players::new(tch::Device::Cpu), settings.games.max(8 * threads as u64));
+    let (mut players, games) =
+        (Players::new(tch::Device::Cpu), assignment.settings.games.max(8 * threads as u64));
     let (started, mut playouts) = (Instant::now(), 0);
     while started.elapsed() < time {
         playouts += pool.install(|| players.play(network, &assignment, &mut 0, games, &|| false))?.playouts;

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::resnet::ResnetShape;
 use super::sparse::SparseShape;
 use super::tensors::{Format, Tensors};
 use crate::game::Rules;
@@ -19,12 +20,15 @@ const FORMAT: Format = Format { name: "checkpoint", version: 1 };
 pub enum Architecture {
     /// One wide layer over sparse inputs, for CPUs.
     Sparse(SparseShape),
+    /// A residual tower, for GPUs.
+    Resnet(ResnetShape),
 }
 
 impl Architecture {
     pub(crate) fn validate(self) -> Result<()> {
         match self {
             Self::Sparse(shape) => shape.validate(),
+            Self::Resnet(shape) => shape.validate(),
         }
     }
 
@@ -34,6 +38,7 @@ impl Architecture {
         let mut random = random::stream(seed, u64::MAX);
         match self {
             Self::Sparse(shape) => shape.random_tensors(&mut random),
+            Self::Resnet(shape) => shape.random_tensors(&mut random),
         }
     }
 }
@@ -42,6 +47,7 @@ impl std::fmt::Display for Architecture {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Sparse(shape) => write!(out, "sparse {}+{}", shape.value_width, shape.policy_width),
+            Self::Resnet(shape) => write!(out, "resnet {}x{}", shape.blocks, shape.channels),
         }
     }
 }

@@ -3,9 +3,12 @@
 mod checkpoint;
 #[cfg(feature = "torch")]
 pub(crate) mod device;
+pub(crate) mod resnet;
 mod shipped;
 pub(crate) mod sparse;
 pub(crate) mod tensors;
+#[cfg(feature = "torch")]
+pub(crate) mod torch;
 pub(crate) mod view;
 mod wdl;
 
@@ -16,6 +19,7 @@ use anyhow::{Context, Result, ensure};
 
 pub(crate) use checkpoint::Checkpoint;
 pub use checkpoint::{Architecture, CheckpointInfo, Progress};
+pub use resnet::ResnetShape;
 pub use sparse::SparseShape;
 use sparse::{Evaluator, SparseWeights};
 use view::Orientation;
@@ -35,6 +39,8 @@ pub struct Network {
 #[derive(Clone)]
 pub(crate) enum Backend {
     Sparse(Arc<SparseWeights>),
+    #[cfg(feature = "torch")]
+    Resnet(ResnetShape),
 }
 
 /// What a network makes of a position without any search.
@@ -77,6 +83,13 @@ impl Network {
             Architecture::Sparse(shape) => {
                 Backend::Sparse(Arc::new(SparseWeights::new(shape, orientation, &checkpoint.tensors)?))
             }
+            Architecture::Resnet(shape) => {
+                shape.check(&checkpoint.tensors)?;
+                #[cfg(not(feature = "torch"))]
+                anyhow::bail!("it is a residual network, and this program was built without libtorch");
+                #[cfg(feature = "torch")]
+                Backend::Resnet(shape)
+            }
         };
         Ok(Self { checkpoint: Arc::new(checkpoint), backend })
     }
@@ -114,6 +127,13 @@ impl Network {
                 evaluator.policy(position, &threats, &moves, &mut priors);
                 evaluator.value(position, &threats)
             }
+            #[cfg(feature = "torch")]
+            Backend::Resnet(shape) => {
+                let evaluator = resnet::BatchEvaluator::new(self, *shape, device::choose("auto")?)?;
+                let evaluation = evaluator.evaluate(&[(position, &moves)])?.swap_remove(0);
+                priors = evaluation.priors;
+                evaluation.wdl
+            }
         };
         Ok(Prediction { wdl, priors: moves.into_iter().zip(priors).collect() })
     }
@@ -122,6 +142,7 @@ impl Network {
         &self.backend
     }
 
+    #[cfg(feature = "torch")]
     pub(crate) fn tensors(&self) -> &tensors::Tensors {
         &self.checkpoint.tensors
     }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 
 use super::alphabeta::AlphaBeta;
 use super::mcts::{self, Watch};
@@ -14,18 +14,20 @@ use super::{Analysis, Limits};
 use crate::game::Game;
 use crate::network::sparse::Evaluator;
 use crate::network::{Backend, Network};
+#[cfg(feature = "torch")]
+use crate::network::{device, resnet::BatchEvaluator};
 use crate::spelling;
 
 /// How an engine searches.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// Whichever is stronger: MCTS under a node limit or with dice, and else alpha-beta.
+    /// Whichever is stronger: MCTS under a node limit, with dice or with a residual network, and else alpha-beta.
     #[default]
     Auto,
     /// Monte Carlo tree search, as in self-play.
     Mcts,
-    /// Alpha-beta over the same network. It cannot search a game with dice.
+    /// Alpha-beta over a sparse network, in a game without dice.
     AlphaBeta,
 }
 
@@ -90,6 +92,8 @@ pub struct Engine {
     network: Network,
     options: EngineOptions,
     memory: Memory,
+    #[cfg(feature = "torch")]
+    batch_evaluator: Option<BatchEvaluator>,
 }
 
 impl Engine {
@@ -98,7 +102,13 @@ impl Engine {
         options.threads = options.threads.clamp(1, 256);
         options.hash_mb = options.hash_mb.clamp(1, 65_536);
         options.lines = options.lines.max(1);
-        Self { network, options, memory: Memory::Nothing }
+        Self {
+            network,
+            options,
+            memory: Memory::Nothing,
+            #[cfg(feature = "torch")]
+            batch_evaluator: None,
+        }
     }
 
     /// The network that it plays with.
@@ -125,15 +135,22 @@ impl Engine {
         if game.position().move_list().is_empty() {
             return Ok(Analysis::of_ending(game));
         }
-        let Backend::Sparse(weights) = self.network.backend();
-        let has_dice = game.rules().has_dice();
-        let uses_alphabeta = match self.options.algorithm {
-            Algorithm::Auto => !has_dice && limits.nodes.is_none(),
-            chosen => chosen == Algorithm::AlphaBeta,
+        let (backend, has_dice) = (self.network.backend(), game.rules().has_dice());
+        let sparse = match backend {
+            Backend::Sparse(weights) => Some(weights),
+            #[cfg(feature = "torch")]
+            Backend::Resnet(_) => None,
         };
-        ensure!(!(uses_alphabeta && has_dice), "alpha-beta cannot search a game with dice; use auto or mcts");
+        let alphabeta_weights = match (self.options.algorithm, sparse.filter(|_| !has_dice)) {
+            (Algorithm::AlphaBeta, None) => {
+                bail!("alpha-beta needs a sparse network and a game without dice; use auto or mcts")
+            }
+            (Algorithm::AlphaBeta, weights) => weights,
+            (Algorithm::Auto, weights) if limits.nodes.is_none() => weights,
+            _ => None,
+        };
         let memory = std::mem::replace(&mut self.memory, Memory::Nothing);
-        if uses_alphabeta {
+        if let Some(weights) = alphabeta_weights {
             let mut search = match memory {
                 Memory::AlphaBeta(search) if search.rules() == game.rules() => search,
                 _ => AlphaBeta::new(weights, *game.rules(), &self.options)?,
@@ -147,8 +164,23 @@ impl Engine {
             _ => Box::new(Tree::new(game, self.options.hash_mb << 20)),
         };
         tree.advance(game);
-        let analysis =
-            mcts::search(&mut tree, &mut Evaluator::new(weights), Watch::new(limits, started, stop), report);
+        let watch = Watch::new(limits, started, stop);
+        let analysis = match backend {
+            Backend::Sparse(weights) => {
+                mcts::search_sparse(&mut tree, &mut Evaluator::new(weights), watch, report)
+            }
+            #[cfg(feature = "torch")]
+            Backend::Resnet(shape) => {
+                let evaluator = match &mut self.batch_evaluator {
+                    Some(evaluator) => evaluator,
+                    empty => {
+                        empty.insert(BatchEvaluator::new(&self.network, *shape, device::choose("auto")?)?)
+                    }
+                };
+                evaluator.threads = self.options.threads;
+                mcts::search_batched(&mut tree, evaluator, watch, report)?
+            }
+        };
         self.memory = Memory::Mcts(tree);
         Ok(analysis)
     }

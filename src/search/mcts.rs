@@ -60,7 +60,7 @@ pub(super) struct Tally {
     pub plies: u64,
 }
 
-pub(super) fn search(
+pub(super) fn search_sparse(
     tree: &mut Tree,
     evaluator: &mut Evaluator,
     mut watch: Watch<'_>,
@@ -76,4 +76,27 @@ pub(super) fn search(
         }
     }
     watch.analysis(tree, &tally)
+}
+
+/// The same search with a residual network. Batches grow with the tree, since a wide batch in a
+/// small tree wastes its playouts on poor moves.
+#[cfg(feature = "torch")]
+pub(super) fn search_batched(
+    tree: &mut Tree,
+    evaluator: &crate::network::resnet::BatchEvaluator,
+    mut watch: Watch<'_>,
+    report: &mut dyn FnMut(&Analysis),
+) -> anyhow::Result<Analysis> {
+    let (mut tally, puct) = (Tally::default(), Puct::default());
+    if tree.root_children().is_empty() {
+        tree.play_out_batch(1, evaluator, &puct)?;
+    }
+    let widest = (if evaluator.is_on_cpu() { 32 } else { 256 }).min(tree.widest_batch());
+    while let granted @ 1.. = watch.grant(tree, &tally, report) {
+        let count = (tree.root().visits as usize / 4 + 4).min(widest).min(granted as usize);
+        let depths = tree.play_out_batch(count, evaluator, &puct)?;
+        tally.playouts += depths.len() as u64;
+        tally.plies += depths.iter().sum::<usize>() as u64;
+    }
+    Ok(watch.analysis(tree, &tally))
 }

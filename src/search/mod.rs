@@ -4,9 +4,12 @@
 mod alphabeta;
 mod analysis;
 mod engine;
+#[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) mod gumbel;
 mod limits;
 mod mcts;
+#[cfg(feature = "torch")]
+pub(crate) mod parked;
 pub(crate) mod playout;
 mod proof;
 pub(crate) mod puct;

@@ -49,6 +49,19 @@ impl Playout {
         self.hashes.len()
     }
 
+    /// The last node.
+    #[cfg(feature = "torch")]
+    pub(super) fn leaf(&self) -> usize {
+        self.end().node as usize
+    }
+
+    /// Each node of the path, and whether a roll leads to it.
+    #[cfg(feature = "torch")]
+    pub(super) fn nodes(&self) -> impl Iterator<Item = (usize, bool)> {
+        let follows_roll = std::iter::once(false).chain(self.path.iter().map(|step| step.is_dice));
+        self.path.iter().map(|step| step.node as usize).zip(follows_roll)
+    }
+
     /// The legal moves at a leaf.
     #[inline(always)]
     pub fn list_moves(&self, moves: &mut MoveList) {
@@ -187,7 +200,7 @@ impl Tree {
     }
 
     /// Gives a dice node a child for each face, worth the node's own value until it is visited.
-    fn expand_dice(&mut self, playout: &Playout) {
+    pub(super) fn expand_dice(&mut self, playout: &Playout) {
         let faces = playout.position.resting_faces(playout.threats.opponent.once);
         let Node { value, draw, .. } = self.nodes[playout.end().node as usize];
         let face = |kind: crate::game::Kind| Node {

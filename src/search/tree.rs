@@ -160,6 +160,12 @@ impl Tree {
         }
     }
 
+    /// The most playouts that there is always room for at once.
+    #[cfg(feature = "torch")]
+    pub(super) fn widest_batch(&self) -> usize {
+        self.capacity / MOST_MOVES / 4
+    }
+
     /// Copies the root's subtree into half the capacity. A node that loses its children keeps its
     /// figures, and is expanded again when it is next visited.
     #[cold]

@@ -1,20 +1,24 @@
 //! Self-play: rayon workers that turn a network into game records.
 
+mod batched;
 mod game;
 mod settings;
 mod sparse;
 
 use anyhow::Result;
+use batched::Lane;
 use tch::Device;
 
 pub(crate) use game::Assignment;
 pub(crate) use settings::SelfPlaySettings;
 
+use crate::network::resnet::BatchEvaluator;
 use crate::network::{Backend, Network};
 
 /// The self-play of one process. Under a residual network it has games in flight between calls.
 pub(crate) struct Players {
-    _device: Device,
+    device: Device,
+    lanes: Vec<Lane>,
 }
 
 /// What one call of [`Players::play`] gave.
@@ -23,18 +27,23 @@ pub(crate) struct Round {
     /// The games that ended, in order of number.
     pub games: Vec<crate::store::GameRecord>,
     pub playouts: u64,
+    /// The positions that went to libtorch.
+    pub batched_leaves: u64,
 }
 
 impl Players {
     pub fn new(device: Device) -> Self {
-        Self { _device: device }
+        Self { device, lanes: Vec::new() }
     }
 
     /// How many games of a network take some ten seconds on so many threads: a round's worth.
     pub fn games_per_round(network: &Network, simulations: u32, threads: usize) -> u64 {
         const TYPICAL_PLIES: u64 = 200;
-        let Backend::Sparse(_) = network.backend();
-        threads as u64 * (3_000_000 / (TYPICAL_PLIES * u64::from(simulations))).max(1)
+        let playouts = match network.backend() {
+            Backend::Sparse(_) => 3_000_000,
+            Backend::Resnet(_) => 50_000,
+        };
+        threads as u64 * (playouts / (TYPICAL_PLIES * u64::from(simulations))).max(1)
     }
 
     /// Plays on the current rayon pool until about `count` games have ended or `halted` turns
@@ -47,8 +56,17 @@ impl Players {
         count: u64,
         halted: &(dyn Fn() -> bool + Sync),
     ) -> Result<Round> {
-        let Backend::Sparse(weights) = network.backend();
-        let first = std::mem::replace(next_number, *next_number + count);
-        Ok(sparse::play(weights, assignment, first, count, halted))
+        match network.backend() {
+            Backend::Sparse(weights) => {
+                let first = std::mem::replace(next_number, *next_number + count);
+                Ok(sparse::play(weights, assignment, first, count, halted))
+            }
+            Backend::Resnet(shape) => {
+                self.lanes.resize_with(rayon::current_num_threads(), Lane::default);
+                let with_evaluator = |lane| Ok((lane, BatchEvaluator::new(network, *shape, self.device)?));
+                let mut lanes: Vec<_> = self.lanes.iter_mut().map(with_evaluator).collect::<Result<_>>()?;
+                batched::play(&mut lanes, assignment, next_number, count, halted)
+            }
+        }
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn play(
     };
     let (games, playouts): (Vec<_>, Vec<u64>) =
         (0..count as usize).into_par_iter().with_max_len(1).map(play_one).unzip();
-    Round { games: games.into_iter().flatten().collect(), playouts: playouts.iter().sum() }
+    Round { games: games.into_iter().flatten().collect(), playouts: playouts.iter().sum(), batched_leaves: 0 }
 }
 
 /// The game, unless it was halted, and the playouts that it took.

@@ -3,11 +3,13 @@
 use anyhow::{Context, Result, ensure};
 use tch::{Device, Tensor};
 
-use super::model::{Losses, Model, to_array, to_tensor};
+use super::model::{Losses, Model};
+use super::resnet::ResnetModel;
 use super::settings::Training;
 use super::sparse::SparseModel;
 use super::window::Example;
 use crate::network::tensors::Tensors;
+use crate::network::torch::{naming_memory_setting, to_array, to_tensor};
 use crate::network::view::Orientation;
 use crate::network::{Architecture, Checkpoint};
 
@@ -46,6 +48,9 @@ impl Learner {
         let orientation = Orientation::of(&start.info.rules);
         let model: Box<dyn Model> = match start.info.architecture {
             Architecture::Sparse(_) => Box::new(SparseModel::new(&start.tensors, orientation, device)?),
+            Architecture::Resnet(shape) => {
+                Box::new(ResnetModel::new(shape, &start.tensors, orientation, device)?)
+            }
         };
         let parameter = |(name, weights): (String, Tensor)| Parameter {
             name,
@@ -58,7 +63,8 @@ impl Learner {
 
     /// One step on a batch. A loss that is not finite changes no weight.
     pub fn step(&mut self, batch: &[Example], settings: &Training, learning_rate: f64) -> Result<Losses> {
-        let (losses, gradients) = self.model.gradients(batch, settings.policy_weight)?;
+        let (losses, gradients) =
+            naming_memory_setting("training.batch", self.model.gradients(batch, settings.policy_weight))?;
         ensure!(
             (losses.value + losses.policy).is_finite(),
             "the loss is no longer a finite number (value {}, policy {}); the last saved state is intact, \
@@ -75,7 +81,6 @@ impl Learner {
         let _guard = tch::no_grad_guard();
         for (Parameter { weights, mean, squares, .. }, gradient) in self.parameters.iter_mut().zip(gradients)
         {
-            let Some(gradient) = gradient else { continue };
             let _ = mean.f_lerp_(&gradient, 1.0 - MEAN_DECAY)?;
             let _ = squares.f_mul_scalar_(SQUARE_DECAY)?.f_addcmul_(&gradient, &gradient)?;
             let spread = squares.f_sqrt()?.f_add_scalar_(EPSILON / root_scale)?.f_mul_scalar_(divisor)?;

@@ -6,6 +6,7 @@ mod learner;
 mod ledger;
 mod model;
 mod opening;
+mod resnet;
 mod settings;
 mod sparse;
 mod state;

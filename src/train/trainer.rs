@@ -191,7 +191,7 @@ impl<'a> Trainer<'a> {
             || course.teach(&mut self.learner, &mut self.state.samples_due, lesson, &halted),
             || self.players.play(&self.network, assignment, &mut self.state.next_game, games, &halted),
         );
-        let Round { games, playouts } = played?;
+        let Round { games, playouts, .. } = played?;
         self.supply.harvest.playouts += playouts;
         self.state.playouts_unchecked += playouts;
         self.supply.add_own(games, &mut self.state)?;

@@ -8,8 +8,8 @@ use super::bags::{BagTensors, Bags};
 use crate::game::{MoveList, Threats};
 use crate::network::sparse::inputs::{INPUTS, active_inputs, stage};
 use crate::network::sparse::moves::{MOVE_ROWS, MoveEncoder};
+use crate::network::torch::upload;
 use crate::network::view::Orientation;
-use crate::train::model::upload;
 use crate::train::window::Example;
 
 /// Moves are numbered through the whole batch.

@@ -7,16 +7,17 @@
 mod bags;
 mod batch;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use anyhow::{Context, Result};
 use batch::Batch;
 use tch::{Device, Kind, Tensor};
 
-use super::model::{Losses, Model, cross_entropy, to_array, to_tensor};
+use super::model::{Losses, Model, cross_entropy};
 use super::window::Example;
 use crate::network::sparse::inputs::PIECE_INPUTS;
 use crate::network::tensors::Tensors;
+use crate::network::torch::{to_array, to_tensor};
 use crate::network::view::Orientation;
 
 /// The logit of padding: no probability is left for it, and it makes no NaN.
@@ -125,11 +126,7 @@ impl Model for SparseModel {
 
     /// Autograd differentiates the heads and the losses. The gradients of the three tables follow
     /// from those by sums over transposed bags.
-    fn gradients(
-        &mut self,
-        examples: &[Example],
-        policy_weight: f64,
-    ) -> Result<(Losses, Vec<Option<Tensor>>)> {
+    fn gradients(&mut self, examples: &[Example], policy_weight: f64) -> Result<(Losses, Vec<Tensor>)> {
         let batch = Batch::new(examples, self.orientation, self.input_bias.device())?;
         let [value_sums, policy_sums] = self.first_layer(&batch);
         let value_sums = value_sums.detach().set_requires_grad(true);
@@ -171,7 +168,7 @@ impl Model for SparseModel {
         ];
         let losses =
             Losses { value: value_loss.f_double_value(&[])?, policy: policy_loss.f_double_value(&[])? };
-        Ok((losses, gradients.map(Some).into()))
+        Ok((losses, gradients.into()))
     }
 
     fn export(&self) -> Result<Tensors> {

@@ -23,7 +23,7 @@ fn rule_sets() -> Vec<Rules> {
 }
 
 /// The positions of random games, with made-up targets.
-fn examples(rules: Rules) -> Vec<Example> {
+pub(in crate::train) fn examples(rules: Rules) -> Vec<Example> {
     let (mut random, mut game, mut examples) = (random::stream(3, 0), Game::start(rules), Vec::new());
     while examples.len() < 400 {
         if game.outcome().is_some() {
@@ -114,7 +114,7 @@ fn gradients_are_those_of_autograd() {
             + cross_entropy(&policies, &batch.policy_targets) * 0.5;
         for (ours, autograd) in ours.iter().zip(Tensor::run_backward(&[loss], &parameters, false, false)) {
             assert!(autograd.abs().max().double_value(&[]) > 1e-4);
-            assert!(ours.as_ref().unwrap().allclose(&autograd, 1e-3, 1e-6, false));
+            assert!(ours.allclose(&autograd, 1e-3, 1e-6, false));
         }
     }
 }

@@ -1,0 +1,84 @@
+//! A batch of positions as a residual network sees them.
+
+use anyhow::Result;
+use ndarray::{Array2, Array3, ArrayView1};
+use tch::{Device, Kind as Precision, Tensor};
+
+use super::shape::{FACTS, PLANES};
+use crate::game::{Bitboard, Kind, Move, Position, Promotion, Threats};
+use crate::network::torch::upload;
+use crate::network::view::Orientation;
+
+/// A position, and the moves to rank in it.
+pub(crate) type Query<'a> = (&'a Position, &'a [Move]);
+
+pub(crate) struct Inputs {
+    /// Batch × planes × 8 × 8, with the planes innermost in memory, as convolutions like it.
+    pub(super) planes: Tensor,
+    pub(super) facts: Tensor,
+    /// For each move of each position, 64 × origin + target; a pass is 0. Padded with 0.
+    pub(super) moves: Tensor,
+    /// 0 for a move, and for padding a logit that leaves it no probability.
+    pub(super) padding: Tensor,
+}
+
+impl Inputs {
+    pub fn new(
+        queries: &[Query<'_>],
+        orientation: Orientation,
+        device: Device,
+        precision: Precision,
+    ) -> Result<Self> {
+        let widest = queries.iter().map(|(_, moves)| moves.len()).max().unwrap_or(0).max(1);
+        let mut planes = Array3::zeros((queries.len(), 64, PLANES));
+        let mut facts = Array2::zeros((queries.len(), FACTS));
+        let mut padding = Array2::from_elem((queries.len(), widest), -1e4);
+        let mut indices = vec![0; queries.len() * widest];
+        for (row, &(position, moves)) in queries.iter().enumerate() {
+            let view = orientation.view(position);
+            for (plane, squares) in square_sets(position).enumerate() {
+                for square in squares {
+                    planes[[row, view.place(square), plane]] = 1.0;
+                }
+            }
+            facts.row_mut(row).assign(&ArrayView1::from(&fact_values(position)));
+            for (column, listed) in moves.iter().enumerate() {
+                let index = view.place(listed.from()) * 64 + view.place(listed.to());
+                indices[row * widest + column] = if listed.is_pass() { 0 } else { index as i64 };
+                padding[[row, column]] = 0.0;
+            }
+        }
+        Ok(Self {
+            planes: upload(&planes, device)?
+                .f_to_kind(precision)?
+                .f_view([-1, 8, 8, PLANES as i64])?
+                .f_permute([0, 3, 1, 2])?,
+            facts: upload(&facts, device)?.f_to_kind(precision)?,
+            moves: Tensor::f_from_slice(&indices)?.f_view([-1, widest as i64])?.f_to_device(device)?,
+            padding: upload(&padding, device)?,
+        })
+    }
+}
+
+fn square_sets(position: &Position) -> impl Iterator<Item = Bitboard> {
+    let (mover, threats) = (position.mover(), Threats::of(position));
+    let pieces =
+        [mover, !mover].into_iter().flat_map(|side| Kind::ALL.map(|kind| position.pieces(side, kind)));
+    pieces.chain([threats.mover.once, threats.mover.twice, threats.opponent.once, Bitboard::FULL])
+}
+
+fn fact_values(position: &Position) -> Vec<f32> {
+    let (mover, rules) = (position.mover(), position.rules());
+    let mut flags = vec![position.in_check()];
+    flags.extend(Kind::ALL.map(|kind| position.roll() == Some(kind)));
+    for side in [mover, !mover] {
+        flags.extend([position.may_leap(side), rules.is_lone(side)]);
+        let promotable = |kind| rules.promotion == Promotion::ByFile && position.has_lost(side, kind);
+        flags.extend([Kind::Ratha, Kind::Ashva, Kind::Gaja, Kind::Mantri].map(promotable));
+    }
+    let quiet = match rules.quiet_moves {
+        0 => 0.0,
+        moves => (f32::from(position.quiet_plies()) / f32::from(2 * moves)).min(1.0),
+    };
+    flags.into_iter().map(f32::from).chain([quiet]).collect()
+}

@@ -1,0 +1,13 @@
+//! The residual family, for GPUs. libtorch evaluates it, in batches.
+
+#[cfg(feature = "torch")]
+mod evaluator;
+#[cfg(feature = "torch")]
+pub(crate) mod inputs;
+mod shape;
+#[cfg(feature = "torch")]
+pub(crate) mod tower;
+
+#[cfg(feature = "torch")]
+pub(crate) use evaluator::{BatchEvaluator, Evaluation};
+pub use shape::ResnetShape;

@@ -1,0 +1,59 @@
+//! Moving numbers into and out of Torch.
+
+use anyhow::{Result, anyhow};
+use ndarray::Dimension;
+use tch::{Device, Kind, Tensor};
+
+use super::tensors::Array;
+
+pub(crate) fn to_tensor(array: &Array, device: Device) -> Result<Tensor> {
+    shaped_tensor(&array.values, &array.shape, device)
+}
+
+/// tch is built on an older ndarray, so an array's values go as a slice.
+pub(crate) fn upload(array: &ndarray::Array<f32, impl Dimension>, device: Device) -> Result<Tensor> {
+    shaped_tensor(array.as_standard_layout().as_slice().unwrap_or_default(), array.shape(), device)
+}
+
+fn shaped_tensor(values: &[f32], shape: &[usize], device: Device) -> Result<Tensor> {
+    let shape: Vec<i64> = shape.iter().map(|&size| size as i64).collect();
+    Ok(Tensor::f_from_slice(values)?.f_view(shape.as_slice())?.f_to_device(device)?)
+}
+
+pub(crate) fn to_array(tensor: &Tensor) -> Result<Array> {
+    let mut values = vec![0.0; tensor.numel()];
+    tensor
+        .detach()
+        .f_to_device(Device::Cpu)?
+        .f_to_kind(Kind::Float)?
+        .f_contiguous()?
+        .f_copy_data(&mut values, tensor.numel())?;
+    Ok(Array { shape: tensor.size().into_iter().map(|size| size as usize).collect(), values })
+}
+
+/// Cuts an error of libtorch down to its first line, which a C++ backtrace follows, and names the
+/// setting to lower if memory ran out.
+pub(crate) fn naming_memory_setting<T>(setting: &str, outcome: Result<T>) -> Result<T> {
+    outcome.map_err(|error| {
+        let text = format!("{error:#}");
+        let cause = text.lines().next().unwrap_or_default();
+        if cause.contains("out of memory") || cause.contains("can't allocate memory") {
+            anyhow!("the device ran out of memory; lower {setting} ({cause})")
+        } else {
+            anyhow!("{cause}")
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use tch::{Device, Kind, Tensor};
+
+    #[test]
+    fn a_failed_allocation_names_the_setting() {
+        let outcome = Tensor::f_empty([1 << 58], (Kind::Float, Device::Cpu)).map_err(Into::into);
+        let message = super::naming_memory_setting("training.batch", outcome).unwrap_err().to_string();
+        assert!(message.starts_with("the device ran out of memory; lower training.batch"), "{message}");
+        assert_eq!(message.lines().count(), 1);
+    }
+}

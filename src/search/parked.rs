@@ -1,0 +1,94 @@
+//! Playouts that wait at their leaves for a batch to be evaluated.
+
+use anyhow::Result;
+
+use super::playout::{Need, Playout};
+use super::puct::Puct;
+use super::tree::Tree;
+use crate::game::MoveList;
+use crate::network::resnet::inputs::Query;
+use crate::network::resnet::{BatchEvaluator, Evaluation};
+
+/// A playout with the moves at its leaf.
+pub(crate) struct Parked {
+    pub playout: Playout,
+    moves: MoveList,
+}
+
+impl Parked {
+    pub fn new(tree: &Tree) -> Self {
+        Self { playout: Playout::new(tree), moves: MoveList::new() }
+    }
+
+    /// Descends from the root, through that child if one is given, and says what the leaf needs.
+    pub fn descend(&mut self, tree: &mut Tree, through: Option<usize>, puct: &Puct) -> Need {
+        tree.begin(&mut self.playout, through);
+        let need = tree.descend(&mut self.playout, puct);
+        self.moves.clear();
+        if !matches!(need, Need::Nothing(_)) && !self.playout.position.awaits_roll() {
+            self.playout.list_moves(&mut self.moves);
+        }
+        need
+    }
+
+    pub fn query(&self) -> Query<'_> {
+        (&self.playout.position, &self.moves)
+    }
+
+    /// Expands the leaf and backs its value up.
+    pub fn resume(&self, tree: &mut Tree, evaluation: &Evaluation) {
+        tree.back_up(&self.playout, evaluation.wdl);
+        match tree.nodes[self.playout.leaf()].child_count {
+            0 if self.playout.position.awaits_roll() => tree.expand_dice(&self.playout),
+            0 => tree.expand(&self.playout, &self.moves, &evaluation.priors),
+            _ => {}
+        }
+    }
+}
+
+impl Tree {
+    /// Runs up to `count` playouts of this one tree as a batch, and returns their depths.
+    ///
+    /// Each waiting playout counts as a lost visit, which sends the next one elsewhere. These
+    /// virtual losses are taken back exactly before anything is backed up.
+    pub(super) fn play_out_batch(
+        &mut self,
+        count: usize,
+        evaluator: &BatchEvaluator,
+        puct: &Puct,
+    ) -> Result<Vec<usize>> {
+        self.make_room(count + 1);
+        let (mut waiting, mut decided, mut undo) = (Vec::<Parked>::new(), Vec::new(), Vec::new());
+        for _ in 0..count {
+            let mut parked = Parked::new(self);
+            let need = parked.descend(self, None, puct);
+            if waiting.iter().any(|other| other.playout.leaf() == parked.playout.leaf()) {
+                break;
+            }
+            for (index, follows_roll) in parked.playout.nodes() {
+                let node = &mut self.nodes[index];
+                undo.push((index, node.visits, node.value));
+                node.visits += 1;
+                if !follows_roll && index != self.root && node.proof.is_none() {
+                    node.value += (1.0 - node.value) / node.visits as f32;
+                }
+            }
+            match need {
+                Need::Nothing(wdl) => decided.push((parked, wdl)),
+                Need::Value | Need::Priors => waiting.push(parked),
+            }
+        }
+        for (index, visits, value) in undo.into_iter().rev() {
+            (self.nodes[index].visits, self.nodes[index].value) = (visits, value);
+        }
+        let evaluations = evaluator.evaluate(&waiting.iter().map(Parked::query).collect::<Vec<_>>())?;
+        for (parked, evaluation) in waiting.iter().zip(&evaluations) {
+            parked.resume(self, evaluation);
+        }
+        for (parked, wdl) in &decided {
+            self.back_up(&parked.playout, *wdl);
+        }
+        let played = waiting.iter().chain(decided.iter().map(|(parked, _)| parked));
+        Ok(played.map(|parked| parked.playout.depth()).collect())
+    }
+}
