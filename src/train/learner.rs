@@ -24,6 +24,7 @@ const STEPS_PER_SWEEP: u64 = 16;
 struct Parameter {
     name: String,
     weights: Tensor,
+    pace: f64,
     /// The running mean of the gradient.
     mean: Tensor,
     /// The decaying sum of its square.
@@ -53,6 +54,7 @@ impl Learner {
             }
         };
         let parameter = |(name, weights): (String, Tensor)| Parameter {
+            pace: model.pace(&name),
             name,
             mean: weights.zeros_like(),
             squares: weights.zeros_like(),
@@ -79,15 +81,18 @@ impl Learner {
         let root_scale = ((1.0 - SQUARE_DECAY) / (1.0 - SQUARE_DECAY.powf(steps))).sqrt();
         let divisor = -root_scale * (1.0 - MEAN_DECAY.powf(steps)) / rate.max(1e-12);
         let _guard = tch::no_grad_guard();
-        for (Parameter { weights, mean, squares, .. }, gradient) in self.parameters.iter_mut().zip(gradients)
+        for (Parameter { weights, pace, mean, squares, .. }, gradient) in
+            self.parameters.iter_mut().zip(gradients)
         {
             let _ = mean.f_lerp_(&gradient, 1.0 - MEAN_DECAY)?;
             let _ = squares.f_mul_scalar_(SQUARE_DECAY)?.f_addcmul_(&gradient, &gradient)?;
-            let spread = squares.f_sqrt()?.f_add_scalar_(EPSILON / root_scale)?.f_mul_scalar_(divisor)?;
+            let spread =
+                squares.f_sqrt()?.f_add_scalar_(EPSILON / root_scale)?.f_mul_scalar_(divisor / *pace)?;
             let _ = weights.f_addcdiv_(mean, &spread)?;
             if self.steps.is_multiple_of(STEPS_PER_SWEEP) {
-                let _ = weights
-                    .f_mul_scalar_((1.0 - rate * settings.weight_decay).powi(STEPS_PER_SWEEP as i32))?;
+                let _ = weights.f_mul_scalar_(
+                    (1.0 - rate * *pace * settings.weight_decay).powi(STEPS_PER_SWEEP as i32),
+                )?;
                 // Moments of unused rows would decay into subnormal floats, which are very slow.
                 let _ = mean.f_mul_(&mean.f_abs()?.f_gt(1e-25)?)?;
                 let _ = squares.f_clamp_min_(1e-30)?;

@@ -18,6 +18,11 @@ pub(super) trait Model: Send {
     /// Every tensor that training changes, by name.
     fn parameters(&self) -> Vec<(String, Tensor)>;
 
+    /// What the learning rate is multiplied by for a parameter.
+    fn pace(&self, _name: &str) -> f64 {
+        1.0
+    }
+
     /// The losses on a batch, and a gradient for each parameter in turn.
     fn gradients(&mut self, batch: &[Example], policy_weight: f64) -> Result<(Losses, Vec<Tensor>)>;
 

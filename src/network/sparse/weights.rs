@@ -72,7 +72,7 @@ impl SparseShape {
         inputs.resize(INPUTS * width, 0.0);
         let values = [
             inputs,
-            vec![0.3; width],
+            vec![0.4; width],
             noise(3 * self.value_width, 0.05).repeat(STAGES),
             vec![0.0; STAGES * 3],
             noise(MOVE_ROWS * self.policy_width, 0.02),

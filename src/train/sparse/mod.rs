@@ -124,6 +124,17 @@ impl Model for SparseModel {
         named.map(|(name, tensor)| (name.to_owned(), tensor.shallow_clone())).into()
     }
 
+    /// Adam moves every row by about the learning rate, and a unit sums a hundred rows. At the
+    /// heads' rate it would leave its range within a few steps and never return.
+    fn pace(&self, name: &str) -> f64 {
+        match name {
+            "input.weight" | "input.by_square" => 0.3,
+            "input.by_state" | "input.bias" => 0.1,
+            "policy.bias" => 3.0,
+            _ => 1.0,
+        }
+    }
+
     /// Autograd differentiates the heads and the losses. The gradients of the three tables follow
     /// from those by sums over transposed bags.
     fn gradients(&mut self, examples: &[Example], policy_weight: f64) -> Result<(Losses, Vec<Tensor>)> {
