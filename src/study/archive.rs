@@ -150,8 +150,6 @@ impl Archive {
     }
 
     fn span(&self) -> Result<Generations> {
-        self.scan(ignore_games, drop)
+        self.scan(|_, _| (), drop)
     }
 }
-
-fn ignore_games(_: usize, _: &[GameRecord]) {}

@@ -31,6 +31,6 @@ mod tabular;
 pub use {
     archive::{Archive, Generations},
     findings::{Comparison, Findings},
-    openings::{BookOptions, OpeningTable, Probe, write_book, write_lines},
+    openings::{BookOptions, OpeningTable, Probe, ProbeOptions, write_book, write_lines},
     report::{write_comparison, write_report},
 };

@@ -12,7 +12,9 @@ use crate::store::{Choice, GameRecord, Ply};
 
 /// Twelve moves by each side: where formations are read, and the explorer's depth.
 pub(super) const OPENING_PLIES: usize = 24;
-const MOST_ERAS: usize = 20;
+const ERAS: (usize, usize) = (5, 20);
+/// Fewer games give an era too few own choices at the start for a steady curve.
+const GAMES_AN_ERA: usize = 1000;
 /// Positions of one game are much alike, so a few say nearly as much as all.
 const MATERIAL_SAMPLES: usize = 8;
 
@@ -37,6 +39,11 @@ pub(super) struct Summary {
 }
 
 impl Summary {
+    /// Of a game that is in no shard.
+    pub fn of(record: &GameRecord, start: &Position) -> Self {
+        summarise(record, start, (0, 0), &mut Traffic::default())
+    }
+
     /// The position after so many plies, if the opening has them.
     pub fn position_at(&self, start: &Position, plies: usize) -> Option<Position> {
         let mut position = *start;
@@ -174,10 +181,11 @@ fn imbalance(position: &Position) -> Imbalance {
 }
 
 fn eras(games: &[Summary]) -> Vec<Generations> {
+    let count = (games.len() / GAMES_AN_ERA).clamp(ERAS.0, ERAS.1);
     let mut eras: Vec<Generations> = Vec::new();
     let (mut before, mut current) = (0, None);
     for generation in games.chunk_by(|one, other| one.generation == other.generation) {
-        let (number, era) = (generation[0].generation, Some(before * MOST_ERAS / games.len()));
+        let (number, era) = (generation[0].generation, Some(before * count / games.len()));
         match eras.last_mut() {
             Some(open) if era == current => open.last = number,
             _ => eras.push(Generations { first: number, last: number }),

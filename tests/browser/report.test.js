@@ -40,7 +40,7 @@ test("the explorer shows the command's counts as the slider and the board move",
   await square(page, favourite.slice(0, 2)).click();
   await square(page, favourite.slice(2, 4)).click();
   await checkTable(page, "--moves", favourite);
-  await page.getByRole("button", { name: "Back" }).click();
+  await page.keyboard.press("ArrowLeft");
   await page.getByLabel("and all later").uncheck();
   const generation = (await page.locator("#era-name").innerText()).split(" ")[1];
   await checkTable(page, "--generations", generation);

@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use chaturanga::arena::load_checkpoint;
 use chaturanga::game::{Game, Rules};
 use chaturanga::network::Network;
-use chaturanga::study::{self, Archive, BookOptions, Comparison, Findings, Generations, OpeningTable, Probe};
+use chaturanga::study::{
+    self, Archive, BookOptions, Comparison, Findings, Generations, OpeningTable, Probe, ProbeOptions,
+};
 use clap::value_parser;
 use indicatif::ProgressBar;
 use serde::Serialize;
@@ -41,10 +43,10 @@ pub enum Command {
         #[command(flatten)]
         place: Place,
         /// How many games
-        #[arg(long, default_value_t = 40, value_parser = value_parser!(u64).range(1..=10_000))]
+        #[arg(long, default_value_t = ProbeOptions::default().games, value_parser = value_parser!(u64).range(1..=2000))]
         games: u64,
         /// Playouts a move, on average
-        #[arg(long, default_value_t = 400, value_parser = value_parser!(u64).range(1..=100_000_000))]
+        #[arg(long, default_value_t = ProbeOptions::default().nodes, value_parser = value_parser!(u64).range(1..=100_000_000))]
         nodes: u64,
         /// Decides the rolls and each move's playouts
         #[arg(long, default_value_t = 0)]
@@ -193,9 +195,12 @@ impl Command {
                     rules.or(given.as_ref().map_or_else(Rules::default, |network| network.info().rules))?;
                 let network = given.map_or_else(|| Network::shipped(&rules), Ok)?;
                 announce_fit(&network, &rules)?;
+                let mut options = ProbeOptions::default();
+                (options.games, options.nodes, options.seed) = (games, nodes, seed);
+                let line = place.line(rules)?;
+                eprintln!("Playing {games} games at about {nodes} playouts a move");
                 let progress = ProgressBar::new(games);
-                let probe =
-                    Probe::play(&network, &place.line(rules)?, (games, nodes, seed), || progress.inc(1))?;
+                let probe = Probe::play(&network, &line, options, || progress.inc(1))?;
                 progress.finish_and_clear();
                 eprintln!("{} of {games} games are distinct, and only those count.", probe.games().len());
                 pgn.iter().try_for_each(|path| probe.write_pgn(path))?;

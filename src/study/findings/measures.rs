@@ -90,18 +90,25 @@ pub(super) fn measures(runs: &[Findings], tables: &[OpeningTable], place: &str) 
     rows.push(text("Opening entropy, bits a ply", "Own choices", &|run| bits(&run.diversity.choices)));
     rows.push(text("Opening entropy, bits a ply", "Prior", &|run| bits(&run.diversity.prior)));
     rows.extend(preferences(runs, tables, &format!("Own choices {place}")));
-    for (side, rank) in Side::BOTH.into_iter().flat_map(|side| (0..FORMATIONS).map(move |rank| (side, rank)))
-    {
-        rows.push(text("Commonest formations", &format!("{side} {}", rank + 1), &|run| {
-            let formation =
-                run.formations.iter().find(|formations| formations.side == side)?.commonest.get(rank)?;
-            let [share, score] =
-                [formation.share?, formation.score?].map(|part| Unit::Percent.plain(part.value));
-            Some(format!("{}: in {share} of games, scoring {score}", formation.name))
-        }));
-    }
+    rows.extend((0..2).flat_map(|set| formations(runs, set)));
     rows.retain(|row| row.cells.iter().any(|cell| !matches!(cell, Cell::Empty)));
     rows
+}
+
+/// `set` is a place in [`Findings::formation_sets`].
+fn formations(runs: &[Findings], set: usize) -> impl Iterator<Item = Measure> {
+    let ranks = Side::BOTH.into_iter().flat_map(|side| (0..FORMATIONS).map(move |rank| (side, rank)));
+    ranks.filter_map(move |(side, rank)| {
+        let texts = runs.iter().map(|run| {
+            let of_side = run.formation_sets()[set].1.iter().find(|formations| formations.side == side)?;
+            let formation = of_side.commonest.get(rank)?;
+            let [share, score] =
+                [formation.share?, formation.score?].map(|part| Unit::Percent.plain(part.value));
+            Some(format!("{}: {share} of {} games, scoring {score}", formation.name, count(of_side.games)))
+        });
+        let section = format!("Formations in {}", runs.first()?.formation_sets()[set].0);
+        Some(Measure::texts(&section, format!("{side} {}", rank + 1), texts))
+    })
 }
 
 /// A run prefers a move whose share is clearly above that of a blind choice.

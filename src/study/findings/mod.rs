@@ -5,6 +5,7 @@ mod diversity;
 mod formations;
 mod measures;
 mod piece_values;
+mod probes;
 mod results;
 mod trends;
 
@@ -66,6 +67,7 @@ pub struct Findings {
     pub(super) piece_values: PieceValues,
     pub(super) diversity: Diversity,
     pub(super) formations: Vec<Formations>,
+    pub(super) probe_formations: Vec<Formations>,
     pub(super) maps: Vec<PieceMap>,
     pub(super) eras: Vec<Era>,
     pub(super) lines: Vec<Trend>,
@@ -108,10 +110,16 @@ impl Findings {
                 .iter()
                 .filter_map(|&side| Formations::of(&natural, &survey.start, side))
                 .collect(),
+            probe_formations: probes::formations(archive, survey)?,
             maps: maps(survey),
             eras: eras.collect::<Result<_>>()?,
             lines: trends::notable(repertoire, survey),
         })
+    }
+
+    /// The formations without noise and then those with it, each under its heading.
+    pub(super) fn formation_sets(&self) -> [(&'static str, &[Formations]); 2] {
+        [("probe games, without noise", &self.probe_formations), ("self-play, with noise", &self.formations)]
     }
 }
 

@@ -8,7 +8,7 @@ mod text;
 
 pub use book::{BookOptions, write_book};
 pub use lines::write_lines;
-pub use probe::Probe;
+pub use probe::{Probe, ProbeOptions};
 pub use table::OpeningTable;
 
 use crate::game::{Game, Side};

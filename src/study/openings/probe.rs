@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use rand::RngExt;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rustc_hash::FxHashSet;
@@ -15,6 +15,24 @@ use crate::random::{Random, stream};
 use crate::store::{Choice, GameRecord};
 use crate::study::archive::Generations;
 use crate::study::judge::Judge;
+
+/// How many probe games are played, and how.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ProbeOptions {
+    /// How many.
+    pub games: u64,
+    /// Playouts a move, on average.
+    pub nodes: u64,
+    /// Decides the rolls and each move's playouts.
+    pub seed: u64,
+}
+
+impl Default for ProbeOptions {
+    fn default() -> Self {
+        Self { games: 40, nodes: 400, seed: 0 }
+    }
+}
 
 /// Games in which every move is the search's best. So that they differ, each search gets from half
 /// to one and a half times the playouts, as a player's thinking time would vary.
@@ -30,13 +48,14 @@ impl Probe {
     pub fn play(
         network: &Network,
         line: &Game,
-        (count, nodes, seed): (u64, u64, u64),
+        options: ProbeOptions,
         finished: impl Fn() + Sync,
     ) -> Result<Self> {
         if let Some(end) = line.outcome() {
             bail!("the game is over there ({}, {}), so there is nothing to probe", end.result(), end.reason);
         }
-        let played = (0..count).into_par_iter().map_init(
+        let ProbeOptions { games, nodes, seed } = options;
+        let played = (0..games).into_par_iter().map_init(
             || Judge::new(network),
             |judge, number| {
                 play_out(judge, line.clone(), nodes, &mut stream(seed, number)).inspect(|_| finished())
@@ -56,23 +75,21 @@ impl Probe {
     /// The opening table of these games, where they began.
     pub fn table(&self) -> Result<OpeningTable> {
         let generation = self.network.info().progress.generation;
-        let given = self.line.turns().len();
-        let records = self.games.iter().map(|game| {
+        let source = ("probe games".to_owned(), Generations { first: generation, last: generation });
+        let visits = Visits::of(&self.records(), self.line.position());
+        OpeningTable::new(source, &self.line, &visits, Some(&self.network), None)
+    }
+
+    /// The games without the given moves, which are nobody's choice.
+    pub(in crate::study) fn records(&self) -> Vec<GameRecord> {
+        let generation = self.network.info().progress.generation;
+        let records = self.games.iter().filter_map(|game| {
             let mut record = GameRecord::new(0, generation, game, std::iter::repeat(Choice::Own))?;
-            // The given moves may pass through their own last position, and are nobody's choice.
             record.start = *self.line.position();
-            record.plies.drain(..given);
+            record.plies.drain(..self.line.turns().len());
             Some(record)
         });
-        let records: Vec<_> = records.collect::<Option<_>>().context("a probe game did not end")?;
-        let source = ("probe games".to_owned(), Generations { first: generation, last: generation });
-        OpeningTable::new(
-            source,
-            &self.line,
-            &Visits::of(&records, self.line.position()),
-            Some(&self.network),
-            None,
-        )
+        records.collect()
     }
 
     /// Writes the games as PGN.

@@ -54,7 +54,11 @@ impl fmt::Display for OpeningTable {
             heading.rules, heading.generations, self.position
         )?;
         let place = if heading.line.is_empty() { "this position" } else { &heading.line };
-        writeln!(out, "{} games reached {place}. {} to move.\n", count(self.games), self.position.mover())?;
+        write!(out, "{} games reached {place}. ", count(self.games))?;
+        if let Some(end) = self.position.outcome() {
+            return write!(out, "The game is over: {}, {}.", end.result(), end.reason);
+        }
+        writeln!(out, "{} to move.\n", self.position.mover())?;
         let mut lines = Vec::new();
         for (roll, rows) in self.groups() {
             lines.extend(roll.map(|kind| vec![format!("Roll {}, {kind}", kind.face())]));
@@ -84,7 +88,11 @@ fn cells(row: &Row, indent: &str) -> Vec<String> {
     cells.extend(row.own.estimates().map(|estimate| Unit::Percent.with_range(estimate)));
     let [prior, search_share, value] = opinion(row);
     let percent = |share: Option<f32>| share.map(|share| Unit::Percent.plain(share.into()));
-    let texts = [percent(prior), percent(search_share), value.map(|value| format!("{value:+.2}"))];
+    let texts = [
+        percent(prior),
+        percent(search_share),
+        value.map(|value| format!("{value:+.2}").replace("-0.00", "+0.00")),
+    ];
     cells.extend(texts.map(Option::unwrap_or_default));
     cells
 }

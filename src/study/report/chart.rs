@@ -94,7 +94,9 @@ impl Chart<'_> {
         });
         let summary = format!("{}: {}", self.title, ends.collect::<Vec<_>>().join("; "));
         Ok(format!(
-            r#"<figure class="card chart"><h3>{}</h3><div role="img" aria-label="{}">{}</div><ul class="legend">{}</ul><figcaption class="note">{}</figcaption></figure>"#,
+            r#"<figure class="card chart"><h3>{}</h3>
+<div role="img" aria-label="{}">{}</div>
+<ul class="legend">{}</ul><figcaption class="note">{}</figcaption></figure>"#,
             encode_text(self.title),
             encode_double_quoted_attribute(&summary),
             self.svg()?.replace("#010203", "currentColor"),
@@ -133,7 +135,12 @@ impl Chart<'_> {
                 .draw()?;
             for (Series { points, .. }, colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
                 let line = || points.iter().map(|(x, y)| (*x, y.value));
-                if points.iter().any(|(_, y)| y.low < y.high) {
+                if let [(x, y)] = points[..] {
+                    chart.draw_series(LineSeries::new(
+                        [(x, y.low), (x, y.high)],
+                        colour.mix(0.3).stroke_width(10),
+                    ))?;
+                } else if points.iter().any(|(_, y)| y.low < y.high) {
                     let edge = points
                         .iter()
                         .map(|(x, y)| (*x, y.high))

@@ -13,9 +13,8 @@ use crate::study::survey::VALUED;
 
 const GENERATION: &str = "Generation";
 
-fn cards<'a>(charts: impl IntoIterator<Item = Chart<'a>>) -> Result<String> {
-    let figures = charts.into_iter().map(|chart| chart.html()).collect::<Result<String>>()?;
-    Ok(if figures.is_empty() { figures } else { format!(r#"<div class="cards">{figures}</div>"#) })
+fn figures<'a>(charts: impl IntoIterator<Item = Chart<'a>>) -> Result<String> {
+    charts.into_iter().map(|chart| chart.html()).collect()
 }
 
 /// Strength, losses, endings and speed, from `metrics.jsonl`.
@@ -44,7 +43,7 @@ pub(super) fn training(metrics: &[Metrics]) -> Result<String> {
     });
     let ceiling =
         "Elo in quick matches, with 95% intervals. A match without a lost point gives only a lower bound.";
-    cards([
+    figures([
         Chart {
             across: "Minutes of training",
             ..chart("Strength", ceiling, Scale::Fitted, strength.collect())
@@ -108,7 +107,7 @@ fn by_ply(name: impl ToString, bits: &[Option<f64>]) -> Series {
 }
 
 pub(super) fn results(runs: &[Findings]) -> Result<String> {
-    cards([
+    figures([
         by_run(runs, "Draws", Scale::Percent, |era| era.results.draw_rate),
         by_run(runs, "White's score", Scale::Percent, |era| era.results.white_score),
         by_run(runs, "Plies a game", Scale::FromZero, |era| era.results.mean_plies),
@@ -150,7 +149,7 @@ pub(super) fn diversity(run: &Findings) -> Result<String> {
     let mean = |name, of: fn(&Diversity) -> &[Option<f64>]| {
         Series::line(name, run.eras.iter().map(|era| (middle(era), Diversity::mean(of(&era.diversity)))))
     };
-    cards([
+    figures([
         chart("Entropy of own choices", "Bits in the move at each ply. Few games understate it.", |bits| {
             &bits.choices
         }),
@@ -178,7 +177,7 @@ pub(super) fn compared(runs: &[Findings]) -> Result<String> {
         let series = runs.iter().map(|run| by_ply(&run.run, of(&run.diversity))).collect();
         Chart { title, note: "Bits at each ply.", across: "Ply", scale: Scale::FromZero, series }
     };
-    cards(values.chain([
+    figures(values.chain([
         entropy("Entropy of own choices", |bits| &bits.choices),
         entropy("Entropy of the prior", |bits| &bits.prior),
     ]))

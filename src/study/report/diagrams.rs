@@ -21,9 +21,13 @@ fn on(square: Square) -> String {
     format!(r#"x="{}" y="{}" width="1" height="1""#, square.file(), 7 - square.rank())
 }
 
-fn board(label: &str, content: &str) -> String {
+/// A board with that content, over a caption and a note. All are markup.
+fn card(label: &str, content: &str, caption: &str, note: &str) -> String {
     format!(
-        r##"<svg class="diagram" viewBox="0 0 8 8" role="img" aria-label="{label}"><use href="#ashtapada"/>{content}</svg>"##
+        r##"<figure class="card">
+<svg class="diagram" viewBox="0 0 8 8" role="img" aria-label="{label}"><use href="#ashtapada"/>{content}</svg>
+<figcaption>{caption}<div class="note">{note}</div></figcaption>
+</figure>"##
     )
 }
 
@@ -49,19 +53,18 @@ pub(super) fn formations(heading: &str, formations: &Formations) -> String {
             let opacity = FAINTEST + (1.0 - FAINTEST) * placed.agreement;
             piece(*side, placed.piece, &format!(r#"{} opacity="{opacity:.2}""#, on(placed.square)))
         });
-        format!(
-            r#"<figure class="card">{}<figcaption><strong>{}</strong>{}<div class="note">{} games, {}. {side} scores {}. Own choices: {} of its moves.</div></figcaption></figure>"#,
-            board(&formation.name, &pieces.collect::<String>()),
-            formation.name,
-            result_bar(formation.results),
-            count(formation.games),
-            Unit::Percent.with_range(formation.share),
-            Unit::Percent.with_range(formation.score),
-            Unit::Percent.plain(formation.own_moves),
-        )
+        let [share, score] = [formation.share, formation.score].map(|part| Unit::Percent.with_range(part));
+        let mut note = format!("{} games, {share}.<br>{side} scores {score}.", count(formation.games));
+        if formation.own_moves < 1.0 {
+            note += &format!("<br>Own choices: {} of its moves.", Unit::Percent.plain(formation.own_moves));
+        }
+        let caption = format!("<strong>{}</strong>{}", formation.name, result_bar(formation.results));
+        card(&formation.name, &pieces.collect::<String>(), &caption, &note)
     };
     format!(
-        r#"<h3>{heading}</h3><p class="note">{} games, each with at most {radius} of its pieces elsewhere.</p><div class="diagrams large">{}</div>"#,
+        r#"<h3>{heading}</h3>
+<p class="note">{} games. One belongs to a formation if at most {radius} of its pieces stand elsewhere.</p>
+<div class="diagrams large">{}</div>"#,
         count(*games),
         commonest.iter().map(figure).collect::<String>()
     )
@@ -77,16 +80,21 @@ pub(super) fn maps(run: &Findings, in_opening: bool) -> String {
         let share = |arrived: u32| Unit::Percent.plain(f64::from(arrived) / total);
         let heat = squares.iter().map(|&(square, &arrived)| {
             let opacity = 0.9 * f64::from(arrived) / f64::from(*squares[0].1);
-            format!(r#"<rect class="heat" {} opacity="{opacity:.2}"><title>{square}: {}</title></rect>"#, on(square), share(arrived))
+            format!(
+                r#"<rect class="heat" {} opacity="{opacity:.2}"><title>{square}: {}</title></rect>"#,
+                on(square),
+                share(arrived)
+            )
         });
-        let top: Vec<_> = squares.iter().take(3).map(|&(square, &arrived)| format!("{square} {}", share(arrived))).collect();
+        let top: Vec<_> = squares
+            .iter()
+            .take(3)
+            .map(|&(square, &arrived)| format!("{square}&nbsp;{}", share(arrived)))
+            .collect();
         let name = format!("{} {}", map.side, map.piece);
-        format!(
-            r#"<figure class="card">{}<figcaption>{}<strong>{name}</strong><div class="note">{}</div></figcaption></figure>"#,
-            board(&format!("Where the {name} goes"), &heat.collect::<String>()),
-            icon(map.side, map.piece),
-            if top.is_empty() { "Never moved".into() } else { top.join(", ") },
-        )
+        let caption = format!("{}<strong>{name}</strong>", icon(map.side, map.piece));
+        let note = if top.is_empty() { "Never moved".into() } else { top.join(", ") };
+        card(&format!("Where the {name} goes"), &heat.collect::<String>(), &caption, &note)
     });
     format!(r#"<div class="diagrams">{}</div>"#, figures.collect::<String>())
 }

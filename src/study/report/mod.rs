@@ -8,6 +8,7 @@ mod tables;
 
 use std::path::Path;
 use std::slice;
+use std::time::Duration;
 
 use anyhow::Result;
 use html_escape::encode_text;
@@ -26,7 +27,7 @@ const STYLE: &str = include_str!("../web/report.css");
 const POPULARITY: &str = "How often a line would arise from the search's own choices alone. Random opening \
                           moves and exploration noise are left out, and transpositions add up.";
 const FORMATIONS: &str = "Each side's commonest arrays (ta'biyat) after twelve moves, in whatever order. A faint \
-                          piece is one that fewer of those games have there. Noise picked some of the moves.";
+                          piece is one that fewer of those games have there.";
 const VALUES: &str = "By logistic regression of results on the material in quiet positions, with intervals \
                       from resampling whole games.";
 const MAPS: &str =
@@ -42,30 +43,26 @@ pub fn write_report(archive: &Archive, path: &Path) -> Result<()> {
     let run = Findings::from_survey(archive, &survey, &repertoire)?;
     let mut metrics = archive.run.metrics()?;
     metrics.retain(|line| archive.generations.contains(line.generation));
-    let cards = |content: String| format!(r#"<div class="cards">{content}</div>"#);
-    let formations = run.formations.iter().map(|found| diagrams::formations(&found.side.to_string(), found));
-    let rules: String =
-        run.rules.explain().iter().map(|sentence| format!("<li>{}</li>", encode_text(sentence))).collect();
+    let rules =
+        run.rules.explain().into_iter().map(|sentence| format!("<li>{}</li>", encode_text(&sentence)));
+    let lines = lines(&run, true)? + &cards(&curves::diversity(&run)?);
+    let values = tables::piece_values(&run) + &curves::piece_values(&run)?;
+    let results = curves::results(slice::from_ref(&run))? + &tables::endings(&run);
     let sections = [
         ("explorer", "Explorer", "", with_board(include_str!("../web/explorer.html"))),
-        (
-            "lines",
-            "Lines",
-            POPULARITY,
-            cards(curves::popularity(&run)? + &tables::lines(&run, true)) + &curves::diversity(&run)?,
-        ),
-        ("formations", "Formations", FORMATIONS, formations.collect()),
-        ("values", "Piece values", VALUES, cards(tables::piece_values(&run) + &curves::piece_values(&run)?)),
+        ("lines", "Lines", POPULARITY, lines),
+        ("formations", "Formations", FORMATIONS, formations(slice::from_ref(&run))),
+        ("values", "Piece values", VALUES, cards(&values)),
         ("maps", "Where pieces go", MAPS, maps(&run)),
-        ("results", "Results", "", curves::results(slice::from_ref(&run))? + &cards(tables::endings(&run))),
-        ("training", "Training", "", curves::training(&metrics)?),
-        ("rules", "Rules", "", format!(r#"<div class="card"><ul>{rules}</ul></div>"#)),
+        ("results", "Results", "", cards(&results)),
+        ("training", "Training", "", cards(&curves::training(&metrics)?)),
+        ("rules", "Rules", "", format!(r#"<div class="card"><ul>{}</ul></div>"#, rules.collect::<String>())),
     ];
     // No `<` can then end the script element early.
     let book = serde_json::to_string(&Book::of(archive, &survey, &repertoire)?)?.replace('<', "\\u003c");
-    let time = metrics
-        .last()
-        .map_or_else(String::new, |line| format!(" · {:.0} minutes of training", line.seconds / 60.0));
+    let trained =
+        metrics.last().map(|line| humantime::format_duration(Duration::from_secs(line.seconds as u64)));
+    let time = trained.map_or_else(String::new, |time| format!(" · {time} of training"));
     let page = Page {
         title: &format!("What {} learned", run.run),
         subtitle: &format!("{} · {} games{time}", run.rules, count(run.games)),
@@ -85,25 +82,11 @@ pub fn write_comparison(comparison: &Comparison, path: &Path) -> Result<()> {
     let each = |part: &dyn Fn(&Findings) -> Result<String>| -> Result<String> {
         runs.iter().map(|run| Ok(format!("<h3>{}</h3>{}", encode_text(&run.run), part(run)?))).collect()
     };
-    let mut formations: Vec<_> =
-        runs.iter().flat_map(|run| run.formations.iter().map(move |found| (run, found))).collect();
-    formations.sort_by_key(|(_, found)| found.side);
-    let formations = formations.iter().map(|(run, found)| {
-        diagrams::formations(&format!("{} in {}", found.side, encode_text(&run.run)), found)
-    });
-    let lines = |run: &Findings| {
-        Ok(format!(r#"<div class="cards">{}{}</div>"#, curves::popularity(run)?, tables::lines(run, false)))
-    };
     let sections = [
-        (
-            "measures",
-            "Side by side",
-            "",
-            format!(r#"<div class="compared">{}</div>"#, tables::comparison(comparison)),
-        ),
-        ("curves", "Curves", "", curves::results(runs)? + &curves::compared(runs)?),
-        ("lines", "Lines", POPULARITY, each(&lines)?),
-        ("formations", "Formations", FORMATIONS, formations.collect()),
+        ("measures", "Side by side", "", tables::comparison(comparison)),
+        ("curves", "Curves", "", cards(&(curves::results(runs)? + &curves::compared(runs)?))),
+        ("lines", "Lines", POPULARITY, each(&|run| lines(run, false))?),
+        ("formations", "Formations", FORMATIONS, formations(runs)),
         ("maps", "Where pieces go", MAPS, each(&|run| Ok(maps(run)))?),
     ];
     let page = Page {
@@ -114,6 +97,32 @@ pub fn write_comparison(comparison: &Comparison, path: &Path) -> Result<()> {
         scripts: &[include_str!("../web/dom.js")],
     };
     files::publish_bytes(path, page.html().as_bytes())
+}
+
+fn cards(content: &str) -> String {
+    if content.is_empty() { String::new() } else { format!(r#"<div class="cards">{content}</div>"#) }
+}
+
+fn lines(run: &Findings, linked: bool) -> Result<String> {
+    Ok(cards(&curves::popularity(run)?) + &tables::lines(run, linked))
+}
+
+/// What is to be compared stands together: one kind of games, then one side, then each run.
+fn formations(runs: &[Findings]) -> String {
+    let mut parts = Vec::new();
+    for run in runs {
+        let owner = if runs.len() > 1 { format!(" of {}", encode_text(&run.run)) } else { String::new() };
+        for (rank, (source, sides)) in run.formation_sets().into_iter().enumerate() {
+            parts.extend(sides.iter().map(|found| {
+                (
+                    (rank, found.side),
+                    diagrams::formations(&format!("{}{owner} in {source}", found.side), found),
+                )
+            }));
+        }
+    }
+    parts.sort_by_key(|(order, _)| *order);
+    parts.into_iter().map(|(_, markup)| markup).collect()
 }
 
 fn maps(run: &Findings) -> String {

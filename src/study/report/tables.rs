@@ -10,7 +10,8 @@ use crate::study::survey::VALUED;
 use crate::study::tabular::{Unit, count};
 
 fn figure(unit: Unit, estimate: Estimate) -> String {
-    format!("{} <small>{}</small>", unit.plain(estimate.value), unit.range(estimate))
+    let range = if estimate.low < estimate.high { unit.range(estimate) } else { String::new() };
+    format!("{} <small>{range}</small>", unit.plain(estimate.value))
 }
 
 /// A row whose first cell names it. Cells are markup.
@@ -25,7 +26,9 @@ fn row(name: &str, cells: impl IntoIterator<Item = String>) -> String {
 fn table<'a>(title: &str, columns: impl IntoIterator<Item = &'a str>, rows: &str, note: &str) -> String {
     let head: String = columns.into_iter().map(|name| format!("<th>{}</th>", encode_text(name))).collect();
     format!(
-        r#"<div class="card"><h3>{title}</h3><div class="scrolls"><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div><p class="note">{note}</p></div>"#
+        r#"<div class="card"><h3>{title}</h3>
+<div class="scrolls"><table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>
+<p class="note">{note}</p></div>"#
     )
 }
 
@@ -42,7 +45,8 @@ pub(super) fn headlines(run: &Findings) -> String {
         Some(format!(r#"<div class="card"><dt>{name}</dt><dd><strong>{value}</strong><span class="note">{range}</span></dd></div>"#))
     });
     format!(
-        r#"<dl class="tiles">{}</dl><p class="note">From {} {}, in generations {}. Ranges are 95% intervals throughout.</p>"#,
+        r#"<dl class="tiles">{}</dl>
+<p class="note">From {} {}, in generations {}. Ranges are 95% intervals throughout.</p>"#,
         tiles.collect::<String>(),
         count(results.games),
         results.label(),

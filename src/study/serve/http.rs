@@ -51,13 +51,21 @@ pub(super) struct Connection {
     /// Read and not yet used.
     pending: Vec<u8>,
     deadline: Instant,
+    /// Anything at all has been read.
+    asked: bool,
     /// The answer's head has been sent.
     answering: bool,
 }
 
 impl Connection {
     pub fn new(stream: TcpStream) -> Self {
-        Self { stream, pending: Vec::new(), deadline: Instant::now() + PATIENCE, answering: false }
+        Self {
+            stream,
+            pending: Vec::new(),
+            deadline: Instant::now() + PATIENCE,
+            asked: false,
+            answering: false,
+        }
     }
 
     pub fn read_head(&mut self) -> Result<Head, Refusal> {
@@ -109,6 +117,7 @@ impl Connection {
         match timed.and_then(|()| self.stream.read(&mut chunk)) {
             Ok(0) | Err(_) => Err(Refusal::new(408, "the request did not arrive whole and in time")),
             Ok(count) => {
+                self.asked = true;
                 self.pending.extend(&chunk[..count]);
                 Ok(())
             }
@@ -125,6 +134,10 @@ impl Connection {
     }
 
     pub fn refuse(mut self, refusal: &Refusal) {
+        // Browsers open connections ahead of need, and would take a refusal for their next answer.
+        if !self.asked {
+            return;
+        }
         let body = format!("{}\n", json!({ "error": refusal.message }));
         if self
             .write(refusal.status, "application/json", &body)

@@ -55,7 +55,8 @@ impl Server {
         let api = Api::new(options)?;
         let addresses = (host.trim_matches(['[', ']']), port).to_socket_addrs();
         let listener = addresses.and_then(|found| TcpListener::bind(found.as_slice()));
-        let listener = listener.with_context(|| format!("cannot listen on {host}, port {port}"))?;
+        let listener = listener
+            .with_context(|| format!("cannot listen on {host}, port {port} (see --host and --port)"))?;
         let own_scripts = [
             include_str!("../web/api.js"),
             include_str!("../web/analysis.js"),

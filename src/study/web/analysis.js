@@ -15,7 +15,7 @@ function value({ chances, proof }) {
 function rows(line, play) {
   const name = element("th", {}, moveButton(line.sans[0], line.uci, () => play(line.uci, line.roll)));
   if (line.roll) name.append(element("small", { class: "note" }, `${line.roll} ${FACES[line.roll - 1]}`));
-  const cells = [value(line), percent(line.prior), percent(line.share), resultBar(line.chances)];
+  const cells = [value(line).replace(" wins", ""), percent(line.prior), percent(line.share), resultBar(line.chances)];
   const figures = element("tr", {}, name, ...cells.map((cell) => element("td", {}, cell)));
   const continuation = element("tr", { class: "line" }, element("td", { colspan: 5 }, line.sans.slice(1).join(" ")));
   return line.sans.length > 1 ? [figures, continuation] : [figures];

@@ -56,6 +56,7 @@ export class Board {
   #arrows = drawing("svg", { class: "arrows", viewBox: "0 0 8 8", "aria-hidden": "true" });
   #buttons = Array.from({ length: 64 }, (_, place) => element("button", { tabindex: place === 52 ? 0 : -1 }));
   #onMove;
+  #host;
 
   /**
    * @param {HTMLElement} host
@@ -63,6 +64,7 @@ export class Board {
    */
   constructor(host, onMove) {
     this.#onMove = onMove;
+    this.#host = host;
     const label = "Board: arrow keys move between squares, Enter picks a piece and then its target";
     host.append(
       drawing("svg", { "aria-hidden": "true" }, drawing("use", { href: "#ashtapada" })),
@@ -70,7 +72,11 @@ export class Board {
       this.#arrows,
     );
     this.#buttons.forEach((button, place) => {
-      button.addEventListener("click", () => this.#pick(this.#square(place)));
+      button.addEventListener("click", (event) => {
+        // After a mouse click the arrow keys step through the game, not from square to square.
+        if (event.detail > 0) host.focus({ preventScroll: true });
+        this.#pick(this.#square(place));
+      });
       button.addEventListener("keydown", (event) => this.#key(event, place));
       button.addEventListener("pointerdown", (event) => this.#drag(event, place));
     });
@@ -214,6 +220,7 @@ export class Board {
       piece.style.translate = "";
       const target = document.elementFromPoint(event.clientX, event.clientY)?.getAttribute("data-square");
       if (event.type !== "pointerup" || !target || target === origin) return;
+      this.#host.focus({ preventScroll: true });
       this.#chosen = origin;
       this.#pick(target);
     };

@@ -107,6 +107,18 @@ fn formations_are_found_in_any_move_order() {
     assert_eq!(json!([horse["opening"][11], horse["opening"][18]]), json!([60, 20]), "d2 and c3");
 }
 
+#[test]
+fn probe_formations_owe_nothing_to_the_stored_games() {
+    let rules = Rules::choose("chaturanga", &["quiet_moves=13", "repetitions=0"]).unwrap();
+    let run = |first: &str| {
+        let games = vec![invented(&line(rules, first), 1, Choice::Noise, None); 120];
+        Run::new("run", rules, &games).with_network(rules).json("findings", &[])["probe_formations"].take()
+    };
+    let found = run("a3");
+    assert!(found[0]["games"].as_u64() > Some(0) && found[0]["commonest"][0]["own_moves"] == 1.0, "{found}");
+    assert_eq!(found, run("h3"));
+}
+
 /// Ten generations of 120 games: half are noise, and `favourite` gives the line of most others.
 fn habits(name: &str, favourite: impl Fn(u32) -> &'static str, winner: Option<Side>) -> Run {
     let rules = Rules::default();
