@@ -165,3 +165,53 @@ fn weighted_wdl(tree: &Tree, policy: &[f32]) -> Wdl {
     }
     if total > 0.0 { Wdl::from_value(value / total, draw / total) } else { tree.root().wdl() }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Gumbel, Halving, Tree, Wdl};
+    use crate::game::{Game, Rules};
+    use crate::random;
+    use crate::search::playout::Playout;
+
+    /// Searches a root whose moves have known priors and values, and returns the visits and verdict.
+    fn search(priors: &[f32], values: &[f32], simulations: u32, seed: u64) -> (Vec<u32>, super::Verdict, Vec<usize>) {
+        let game = Game::start(Rules::default());
+        let (mut tree, moves) = (Tree::new(&game, 0), game.position().legal_moves());
+        let mut playout = Playout::new(&tree);
+        tree.begin(&mut playout, None);
+        tree.back_up(&playout, Wdl::from_value(0.0, 0.0));
+        tree.expand(&playout, &moves[..priors.len()], priors);
+        let place = |child: &super::Node| moves.iter().position(|&listed| listed == child.played()).unwrap();
+        let places: Vec<usize> = tree.root_children().iter().map(place).collect();
+        let settings = Gumbel { simulations, candidates: 16, value_scale: 1.0 };
+        let mut halving = Halving::new(&tree, settings, &mut random::stream(seed, 0));
+        while let Some(child) = halving.next(&tree) {
+            tree.begin(&mut playout, Some(child));
+            tree.back_up(&playout, Wdl::from_value(-values[places[child]], 0.0));
+        }
+        let mut visits: Vec<u32> = tree.root_children().iter().map(|child| child.visits).collect();
+        visits.sort_unstable();
+        (visits, halving.verdict(&tree), places)
+    }
+
+    #[test]
+    fn halving_spends_its_budget_in_equal_rounds_and_finds_the_best_move() {
+        let values = [0.0, -0.2, 0.1, 0.5, -0.9, 0.0, 0.2, 0.1];
+        let (visits, verdict, places) = search(&[0.125; 8], &values, 48, 1);
+        assert_eq!(visits, [2, 2, 2, 2, 6, 6, 14, 14]);
+        assert_eq!(places[verdict.chosen], 3);
+        assert!(verdict.is_preferred && verdict.policy[verdict.chosen] > 0.99);
+        assert!((verdict.wdl.value() - 0.5).abs() < 0.01);
+    }
+
+    #[test]
+    fn among_equal_values_it_samples_the_prior() {
+        let mut counts = [0_i32; 3];
+        for seed in 0..2000 {
+            let (_, verdict, places) = search(&[0.1, 0.6, 0.3], &[0.0; 3], 8, seed);
+            counts[places[verdict.chosen]] += 1;
+            assert_eq!(verdict.is_preferred, places[verdict.chosen] == 1);
+        }
+        assert!(counts.iter().zip([200, 1200, 600]).all(|(count, expected)| (count - expected).abs() < 70), "{counts:?}");
+    }
+}

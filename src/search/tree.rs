@@ -202,3 +202,32 @@ impl Tree {
         size
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Node, Tree};
+    use crate::game::{Game, Rules};
+    use crate::network::sparse::{Evaluator, SparseWeights};
+    use crate::network::view::Orientation;
+    use crate::network::SparseShape;
+    use crate::random;
+    use crate::search::playout::Playout;
+    use crate::search::puct::Puct;
+
+    #[test]
+    fn a_full_tree_stays_within_its_memory_and_keeps_every_playout() {
+        for &(_, rules) in Rules::presets() {
+            let shape = SparseShape::default();
+            let weights = SparseWeights::new(shape, Orientation::of(&rules), &shape.random_tensors(&mut random::stream(1, 0)));
+            let mut evaluator = Evaluator::new(&weights.unwrap().into());
+            let mut tree = Tree::new(&Game::start(rules), 1 << 20);
+            let mut playout = Playout::new(&tree);
+            tree.prepare_root(&mut playout, &mut evaluator);
+            for _ in 0..30_000 {
+                tree.play_out(&mut playout, None, &mut evaluator, &Puct::default());
+                assert!(tree.nodes.len() * size_of::<Node>() * 3 / 2 <= 1 << 20);
+            }
+            assert_eq!(tree.root_children().iter().map(|child| child.visits).sum::<u32>(), 30_000);
+        }
+    }
+}

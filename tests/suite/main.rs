@@ -2,5 +2,8 @@
 
 mod arena;
 mod common;
+mod formats;
+mod resnet;
 mod rules;
+mod search;
 mod study;

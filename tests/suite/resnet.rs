@@ -1,0 +1,75 @@
+//! The residual family, from training to play, on the CPU.
+
+use std::fs;
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use chaturanga::game::{Game, Position, Rules};
+use chaturanga::network::Network;
+use chaturanga::search::{Engine, EngineOptions, Limits, Proof};
+use chaturanga::store::{Detail, RunFolder, read_shard};
+use chaturanga::train::{Request, train};
+
+fn tiny_request(folder: &Path, preset: &str) -> Request {
+    let mut request = Request::new(folder);
+    (request.recipe, request.rules) = (Some("resnet-small".into()), Some(preset.into()));
+    request.rule_changes = vec!["quiet_moves=2".into()];
+    let settings = "budget.generations=2 threads=2 device=cpu network.blocks=1 network.channels=8 selfplay.games_in_flight=8 \
+                    selfplay.simulations=4 selfplay.final_simulations=4 training.batch=32 evaluation.checks=0";
+    request.settings = settings.split_whitespace().map(String::from).collect();
+    request
+}
+
+fn trained(folder: &Path, preset: &str) -> RunFolder {
+    train(&tiny_request(folder, preset), &AtomicBool::new(false), &mut |_| {}).unwrap();
+    RunFolder::open(folder).unwrap()
+}
+
+#[test]
+fn it_trains_and_searches_under_every_preset() {
+    for (preset, _) in Rules::presets() {
+        let folder = tempfile::tempdir().unwrap();
+        let run = trained(folder.path(), preset);
+        let games: Vec<_> = run.shards().unwrap().iter().flat_map(|shard| read_shard(shard, Detail::Targets).unwrap()).collect();
+        assert!(games.len() >= 32 && games.iter().all(|game| game.has_targets() && game.replay().is_ok()));
+
+        let (network, game) = (Network::load(&run.latest()).unwrap(), Game::start(run.rules().unwrap()));
+        let untrained = Network::load(&run.checkpoints().unwrap()[0].1).unwrap();
+        assert_ne!(network.predict(game.position()).unwrap().wdl, untrained.predict(game.position()).unwrap().wdl);
+        let mut engine = Engine::new(network, EngineOptions::default());
+        let found = engine.search(&game, &Limits::nodes(300), &AtomicBool::new(false), &mut |_| {}).unwrap();
+        assert_eq!(found.nodes, 300);
+        if *preset == "sarvatobhadra" {
+            assert_eq!(found.faces.len(), 6);
+        } else {
+            // No virtual loss is left behind.
+            assert_eq!(found.lines.iter().map(|line| line.visits).sum::<u64>(), 300);
+        }
+    }
+}
+
+#[test]
+fn a_seed_fixes_the_checkpoint_which_mirrors_and_proves_a_mate() {
+    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let [first, second] = folders.each_ref().map(|folder| trained(folder.path(), "chaturanga").latest());
+    assert!(fs::read(&first).unwrap() == fs::read(second).unwrap());
+
+    let network = Network::load(&first).unwrap();
+    let position = |fen| Position::from_fen(Rules::default(), fen).unwrap();
+    let (white, black) = (position("k7/7p/2K5/8/8/8/8/1R4R1 w"), position("1r4r1/8/8/8/8/5k2/P7/7K b"));
+    assert_eq!(network.predict(&white).unwrap().wdl, network.predict(&black).unwrap().wdl);
+    let mut engine = Engine::new(network, EngineOptions::default());
+    let found = engine.search(&Game::from_position(white), &Limits::nodes(20_000), &AtomicBool::new(false), &mut |_| {});
+    assert!(matches!(found.unwrap().proof, Some(Proof::Win(_))));
+}
+
+#[test]
+fn a_device_is_used_or_refused_but_never_swapped() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut request = tiny_request(folder.path(), "chaturanga");
+    request.settings.push("device=cuda".into());
+    match train(&request, &AtomicBool::new(false), &mut |_| {}) {
+        Ok(_) => assert!(tch::Cuda::is_available()),
+        Err(error) => assert!(error.to_string().starts_with("device cuda is not available"), "{error:#}"),
+    }
+}

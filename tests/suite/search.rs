@@ -1,0 +1,152 @@
+//! The searches against exhaustive ones. Networks are untrained, so results come from search alone.
+
+use std::sync::atomic::AtomicBool;
+
+use chaturanga::game::{Game, Position, Rules};
+use chaturanga::network::Network;
+use chaturanga::random::{self, Random};
+use chaturanga::search::{Algorithm, Analysis, Engine, EngineOptions, Limits, Proof};
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use crate::common::{random_game, random_rules};
+
+fn engine(rules: Rules, algorithm: Algorithm) -> Engine {
+    let mut options = EngineOptions::default();
+    (options.algorithm, options.hash_mb) = (algorithm, 16);
+    Engine::new(Network::untrained(rules, 1), options)
+}
+
+fn search(engine: &mut Engine, game: &Game, nodes: u64) -> Analysis {
+    engine.search(game, &Limits::nodes(nodes), &AtomicBool::new(false), &mut |_| {}).unwrap()
+}
+
+/// A legal position that is not over, with those pieces crowded into five ranks.
+fn scattered(rules: Rules, pieces: &str, random: &mut Random) -> Position {
+    loop {
+        let mut squares: Vec<char> = format!("{pieces:1<40}").chars().collect();
+        squares.shuffle(random);
+        let ranks: Vec<String> = squares.chunks(8).map(String::from_iter).collect();
+        let position = Position::from_fen(rules, &format!("{}/8/8/8 w", ranks.join("/")));
+        if let Some(position) = position.ok().filter(|position| position.outcome().is_none()) {
+            return position;
+        }
+    }
+}
+
+/// The mover's exact expected result, with a game that is not over after `plies` counted as 0.
+fn expectimax(position: &Position, plies: u32) -> f32 {
+    if let Some(outcome) = position.outcome() {
+        return outcome.value_for(position.mover());
+    }
+    let faces = position.possible_rolls();
+    if !faces.is_empty() {
+        let values = faces.iter().map(|&kind| expectimax(&position.rolled(kind).unwrap(), plies));
+        return values.sum::<f32>() / faces.len() as f32;
+    }
+    let after = |listed| -expectimax(&position.after(listed), plies - 1);
+    if plies == 0 { 0.0 } else { position.legal_moves().into_iter().map(after).fold(-1.0, f32::max) }
+}
+
+#[test]
+fn both_searches_prove_short_wins_and_play_them() {
+    let (rules, mut random, mut wins) = (Rules::default(), random::stream(5, 0), 0);
+    while wins < 25 {
+        let position = scattered(rules, "KRRNkrb", &mut random);
+        if expectimax(&position, 3) < 1.0 {
+            continue;
+        }
+        wins += 1;
+        for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+            let found = search(&mut engine(rules, algorithm), &Game::from_position(position), 1_000_000);
+            let Some(Proof::Win(plies)) = found.proof else { panic!("{algorithm} in {position:?}: {found:?}") };
+            if plies <= 5 {
+                let after = position.after(found.best_move().unwrap());
+                assert_eq!(expectimax(&after, u32::from(plies) - 1), -1.0, "{algorithm} in {position:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn dice_nodes_reach_exact_expectimax_and_prove_only_what_every_face_gives() {
+    for check_rule in ["unanswered_check=reroll", "unanswered_check=loss"] {
+        // Two quiet plies draw, so these games are small enough to enumerate.
+        let rules = Rules::choose("sarvatobhadra", &["quiet_moves=1", check_rule]).unwrap();
+        let (mut random, mut uncertain, mut in_check) = (random::stream(6, 0), 0, 0);
+        while uncertain < 12 || in_check < 6 {
+            let position = scattered(rules, "KRNQk", &mut random);
+            let exact = expectimax(&position, 100);
+            if exact.fract() == 0.0 && !position.in_check() {
+                continue;
+            }
+            uncertain += usize::from(exact.fract() != 0.0);
+            in_check += usize::from(position.in_check());
+            let found = search(&mut engine(rules, Algorithm::Mcts), &Game::from_position(position), 30_000);
+            assert!((found.wdl.value() - exact).abs() < 0.03, "{} is not {exact} in {position:?}", found.wdl.value());
+            assert!(found.proof.is_none() || found.wdl.value() == exact, "{position:?}");
+            assert_eq!(found.faces.iter().map(|face| face.kind).collect::<Vec<_>>(), position.possible_rolls());
+            for face in &found.faces {
+                assert_eq!(face.probability, 1.0 / found.faces.len() as f32);
+                let exact = expectimax(&position.rolled(face.kind).unwrap(), 100);
+                assert!((face.wdl.value() - exact).abs() < 0.05, "{face:?} is not {exact} in {position:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_search_gives_a_legal_line_under_any_rules() {
+    for seed in 0..40 {
+        let mut random = random::stream(7, seed);
+        let rules = random_rules(&mut random);
+        let mut game = random_game(rules, &mut random);
+        let algorithm = *[Algorithm::Mcts, Algorithm::AlphaBeta][..2 - usize::from(rules.has_dice())].choose(&mut random).unwrap();
+        let mut engine = engine(rules, algorithm);
+        // From past the end of the game backwards, with limits down to a single node.
+        for nodes in [300, 1, 2, 300, 300] {
+            let found = search(&mut engine, &game, nodes);
+            let can_move = !game.position().legal_moves().is_empty();
+            assert_eq!(found.best_move().is_some(), can_move && !game.position().awaits_roll(), "{game:?}");
+            for line in &found.lines {
+                let mut continued = game.clone();
+                line.moves.iter().for_each(|&played| continued.play_past_end(played).unwrap());
+            }
+            game.undo();
+        }
+    }
+}
+
+#[test]
+fn a_move_that_repeats_the_game_is_a_draw() {
+    let mut game = Game::start(Rules::default());
+    game.play_text("Nf3 Nf6 Ng1").unwrap();
+    let found = search(&mut engine(Rules::default(), Algorithm::Mcts), &game, 2000);
+    let drawn: Vec<_> = found.lines.iter().filter(|line| line.proof == Some(Proof::Draw)).map(|line| line.moves[0].to_string()).collect();
+    assert_eq!(drawn, ["f6g8"]);
+}
+
+#[test]
+fn the_tree_is_reused_but_only_new_playouts_are_counted() {
+    for preset in ["chaturanga", "sarvatobhadra"] {
+        let mut game = Game::start(Rules::preset(preset).unwrap());
+        let mut engine = engine(*game.rules(), Algorithm::Mcts);
+        let first = search(&mut engine, &game, 20_000);
+        let best = first.lines.first().unwrap_or_else(|| &first.faces[0].lines[0]);
+        game.play(best.moves[0]).unwrap();
+        let second = search(&mut engine, &game, 100);
+        assert_eq!(second.nodes, 100);
+        // The first visit of the new root went to no child.
+        assert_eq!(second.lines.iter().map(|line| line.visits).sum::<u64>(), best.visits - 1 + 100);
+    }
+}
+
+#[test]
+fn several_threads_and_lines_find_the_mate_and_rank_the_rest() {
+    let mut options = EngineOptions::default();
+    (options.algorithm, options.threads, options.lines) = (Algorithm::AlphaBeta, 3, 3);
+    let game = Game::from_fen(Rules::default(), Some("k7/7p/1K6/8/8/8/8/6R1 w")).unwrap();
+    let found = search(&mut Engine::new(Network::untrained(Rules::default(), 1), options), &game, 20_000);
+    assert_eq!((found.lines[0].moves[0].to_string().as_str(), found.proof), ("g1g8", Some(Proof::Win(1))));
+    assert_eq!(found.lines.len(), 3);
+    assert!(found.lines[1].wdl.value() >= found.lines[2].wdl.value());
+}
