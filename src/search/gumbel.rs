@@ -174,7 +174,12 @@ mod tests {
     use crate::search::playout::Playout;
 
     /// Searches a root whose moves have known priors and values, and returns the visits and verdict.
-    fn search(priors: &[f32], values: &[f32], simulations: u32, seed: u64) -> (Vec<u32>, super::Verdict, Vec<usize>) {
+    fn search(
+        priors: &[f32],
+        values: &[f32],
+        simulations: u32,
+        seed: u64,
+    ) -> (Vec<u32>, super::Verdict, Vec<usize>) {
         let game = Game::start(Rules::default());
         let (mut tree, moves) = (Tree::new(&game, 0), game.position().legal_moves());
         let mut playout = Playout::new(&tree);
@@ -212,6 +217,9 @@ mod tests {
             counts[places[verdict.chosen]] += 1;
             assert_eq!(verdict.is_preferred, places[verdict.chosen] == 1);
         }
-        assert!(counts.iter().zip([200, 1200, 600]).all(|(count, expected)| (count - expected).abs() < 70), "{counts:?}");
+        assert!(
+            counts.iter().zip([200, 1200, 600]).all(|(count, expected)| (count - expected).abs() < 70),
+            "{counts:?}"
+        );
     }
 }

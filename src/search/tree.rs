@@ -207,9 +207,9 @@ impl Tree {
 mod tests {
     use super::{Node, Tree};
     use crate::game::{Game, Rules};
+    use crate::network::SparseShape;
     use crate::network::sparse::{Evaluator, SparseWeights};
     use crate::network::view::Orientation;
-    use crate::network::SparseShape;
     use crate::random;
     use crate::search::playout::Playout;
     use crate::search::puct::Puct;
@@ -218,7 +218,11 @@ mod tests {
     fn a_full_tree_stays_within_its_memory_and_keeps_every_playout() {
         for &(_, rules) in Rules::presets() {
             let shape = SparseShape::default();
-            let weights = SparseWeights::new(shape, Orientation::of(&rules), &shape.random_tensors(&mut random::stream(1, 0)));
+            let weights = SparseWeights::new(
+                shape,
+                Orientation::of(&rules),
+                &shape.random_tensors(&mut random::stream(1, 0)),
+            );
             let mut evaluator = Evaluator::new(&weights.unwrap().into());
             let mut tree = Tree::new(&Game::start(rules), 1 << 20);
             let mut playout = Playout::new(&tree);

@@ -13,7 +13,9 @@ use chaturanga::train::{Request, train};
 fn tiny_run(folder: &Path) -> RunFolder {
     let mut request = Request::new(folder);
     request.recipe = Some("smoke".into());
-    request.settings = ["budget.generations=1", "threads=1", "selfplay.games=8", "evaluation.checks=0"].map(String::from).into();
+    request.settings = ["budget.generations=1", "threads=1", "selfplay.games=8", "evaluation.checks=0"]
+        .map(String::from)
+        .into();
     train(&request, &AtomicBool::new(false), &mut |_| {}).unwrap();
     RunFolder::open(folder).unwrap()
 }
@@ -22,8 +24,10 @@ fn tiny_run(folder: &Path) -> RunFolder {
 fn the_manuals_python_example_reads_what_we_read() {
     let folder = tempfile::tempdir().unwrap();
     let run = tiny_run(folder.path());
-    let example = include_str!("../../docs/formats.md").split("```python").nth(1).unwrap().split("```").next().unwrap();
-    let output = Command::new(env!("CHATURANGA_TEST_PYTHON")).args(["-c", example]).arg(run.path()).output().unwrap();
+    let example =
+        include_str!("../../docs/formats.md").split("```python").nth(1).unwrap().split("```").next().unwrap();
+    let output =
+        Command::new(env!("CHATURANGA_TEST_PYTHON")).args(["-c", example]).arg(run.path()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 
     let games = read_shard(&run.shards().unwrap()[0], Detail::Targets).unwrap();
@@ -45,8 +49,11 @@ fn a_damaged_file_is_refused_or_reads_unchanged() {
     let (run, copy) = (tiny_run(folder.path()), folder.path().join("copy"));
     let (shard, start) = (run.shards().unwrap().remove(0), Position::start(Rules::default()));
     let read_games = |path: &Path| read_shard(path, Detail::Targets).map(|games| format!("{games:?}"));
-    let read_network = |path: &Path| Network::load(path).map(|network| format!("{:?}", network.predict(&start).unwrap()));
-    for (path, read) in [(shard, &read_games as &dyn Fn(&Path) -> anyhow::Result<String>), (run.latest(), &read_network)] {
+    let read_network =
+        |path: &Path| Network::load(path).map(|network| format!("{:?}", network.predict(&start).unwrap()));
+    for (path, read) in
+        [(shard, &read_games as &dyn Fn(&Path) -> anyhow::Result<String>), (run.latest(), &read_network)]
+    {
         let (bytes, sound) = (fs::read(&path).unwrap(), read(&path).unwrap());
         for place in (0..bytes.len()).step_by(bytes.len() / 40) {
             fs::write(&copy, &bytes[..place]).unwrap();
@@ -54,7 +61,11 @@ fn a_damaged_file_is_refused_or_reads_unchanged() {
             let mut flipped = bytes.clone();
             flipped[place] ^= 0x10;
             fs::write(&copy, flipped).unwrap();
-            assert!(read(&copy).ok().is_none_or(|content| content == sound), "byte {place} of {}", path.display());
+            assert!(
+                read(&copy).ok().is_none_or(|content| content == sound),
+                "byte {place} of {}",
+                path.display()
+            );
         }
     }
 }

@@ -30,12 +30,20 @@ fn it_trains_and_searches_under_every_preset() {
     for (preset, _) in Rules::presets() {
         let folder = tempfile::tempdir().unwrap();
         let run = trained(folder.path(), preset);
-        let games: Vec<_> = run.shards().unwrap().iter().flat_map(|shard| read_shard(shard, Detail::Targets).unwrap()).collect();
+        let games: Vec<_> = run
+            .shards()
+            .unwrap()
+            .iter()
+            .flat_map(|shard| read_shard(shard, Detail::Targets).unwrap())
+            .collect();
         assert!(games.len() >= 32 && games.iter().all(|game| game.has_targets() && game.replay().is_ok()));
 
         let (network, game) = (Network::load(&run.latest()).unwrap(), Game::start(run.rules().unwrap()));
         let untrained = Network::load(&run.checkpoints().unwrap()[0].1).unwrap();
-        assert_ne!(network.predict(game.position()).unwrap().wdl, untrained.predict(game.position()).unwrap().wdl);
+        assert_ne!(
+            network.predict(game.position()).unwrap().wdl,
+            untrained.predict(game.position()).unwrap().wdl
+        );
         let mut engine = Engine::new(network, EngineOptions::default());
         let found = engine.search(&game, &Limits::nodes(300), &AtomicBool::new(false), &mut |_| {}).unwrap();
         assert_eq!(found.nodes, 300);
@@ -59,7 +67,12 @@ fn a_seed_fixes_the_checkpoint_which_mirrors_and_proves_a_mate() {
     let (white, black) = (position("k7/7p/2K5/8/8/8/8/1R4R1 w"), position("1r4r1/8/8/8/8/5k2/P7/7K b"));
     assert_eq!(network.predict(&white).unwrap().wdl, network.predict(&black).unwrap().wdl);
     let mut engine = Engine::new(network, EngineOptions::default());
-    let found = engine.search(&Game::from_position(white), &Limits::nodes(20_000), &AtomicBool::new(false), &mut |_| {});
+    let found = engine.search(
+        &Game::from_position(white),
+        &Limits::nodes(20_000),
+        &AtomicBool::new(false),
+        &mut |_| {},
+    );
     assert!(matches!(found.unwrap().proof, Some(Proof::Win(_))));
 }
 

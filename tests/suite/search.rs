@@ -58,7 +58,9 @@ fn both_searches_prove_short_wins_and_play_them() {
         wins += 1;
         for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
             let found = search(&mut engine(rules, algorithm), &Game::from_position(position), 1_000_000);
-            let Some(Proof::Win(plies)) = found.proof else { panic!("{algorithm} in {position:?}: {found:?}") };
+            let Some(Proof::Win(plies)) = found.proof else {
+                panic!("{algorithm} in {position:?}: {found:?}")
+            };
             if plies <= 5 {
                 let after = position.after(found.best_move().unwrap());
                 assert_eq!(expectimax(&after, u32::from(plies) - 1), -1.0, "{algorithm} in {position:?}");
@@ -82,9 +84,16 @@ fn dice_nodes_reach_exact_expectimax_and_prove_only_what_every_face_gives() {
             uncertain += usize::from(exact.fract() != 0.0);
             in_check += usize::from(position.in_check());
             let found = search(&mut engine(rules, Algorithm::Mcts), &Game::from_position(position), 30_000);
-            assert!((found.wdl.value() - exact).abs() < 0.03, "{} is not {exact} in {position:?}", found.wdl.value());
+            assert!(
+                (found.wdl.value() - exact).abs() < 0.03,
+                "{} is not {exact} in {position:?}",
+                found.wdl.value()
+            );
             assert!(found.proof.is_none() || found.wdl.value() == exact, "{position:?}");
-            assert_eq!(found.faces.iter().map(|face| face.kind).collect::<Vec<_>>(), position.possible_rolls());
+            assert_eq!(
+                found.faces.iter().map(|face| face.kind).collect::<Vec<_>>(),
+                position.possible_rolls()
+            );
             for face in &found.faces {
                 assert_eq!(face.probability, 1.0 / found.faces.len() as f32);
                 let exact = expectimax(&position.rolled(face.kind).unwrap(), 100);
@@ -100,7 +109,9 @@ fn every_search_gives_a_legal_line_under_any_rules() {
         let mut random = random::stream(7, seed);
         let rules = random_rules(&mut random);
         let mut game = random_game(rules, &mut random);
-        let algorithm = *[Algorithm::Mcts, Algorithm::AlphaBeta][..2 - usize::from(rules.has_dice())].choose(&mut random).unwrap();
+        let algorithm = *[Algorithm::Mcts, Algorithm::AlphaBeta][..2 - usize::from(rules.has_dice())]
+            .choose(&mut random)
+            .unwrap();
         let mut engine = engine(rules, algorithm);
         // From past the end of the game backwards, with limits down to a single node.
         for nodes in [300, 1, 2, 300, 300] {
@@ -121,7 +132,12 @@ fn a_move_that_repeats_the_game_is_a_draw() {
     let mut game = Game::start(Rules::default());
     game.play_text("Nf3 Nf6 Ng1").unwrap();
     let found = search(&mut engine(Rules::default(), Algorithm::Mcts), &game, 2000);
-    let drawn: Vec<_> = found.lines.iter().filter(|line| line.proof == Some(Proof::Draw)).map(|line| line.moves[0].to_string()).collect();
+    let drawn: Vec<_> = found
+        .lines
+        .iter()
+        .filter(|line| line.proof == Some(Proof::Draw))
+        .map(|line| line.moves[0].to_string())
+        .collect();
     assert_eq!(drawn, ["f6g8"]);
 }
 
