@@ -39,8 +39,13 @@ impl Tree {
             (children.start..).zip(&self.nodes[children.start..children.end.min(next_to_open + 1)])
         {
             let value = if child.visits == 0 { unvisited_value } else { -child.value };
-            let score = value + exploration * child.prior / (child.visits as f32 + 1.0);
-            if score > best_score && !matches!(child.proof, Some(Proof::Win(_))) {
+            let score = match child.proof {
+                None => value + exploration * child.prior / (child.visits as f32 + 1.0),
+                Some(Proof::Win(_)) => f32::MIN,
+                // There is nothing left to explore.
+                Some(_) => value,
+            };
+            if score > best_score {
                 (best, best_score) = (index, score);
             }
         }
