@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::{Choice, Detail, GameRecord, RunFolder, read_shard};
 use crate::files;
@@ -14,7 +14,9 @@ pub fn export_pgn(run: &RunFolder, path: &Path) -> Result<u64> {
     let (mut count, event) = (0, run.name());
     files::publish_with(path, |out| {
         for shard in run.shards()? {
-            for record in read_shard(&shard, Detail::Moves)? {
+            let records = read_shard(&shard, Detail::Moves)
+                .map_err(|fault| anyhow!("{fault:#}; move it out of the run to export the other games"))?;
+            for record in records {
                 let game =
                     record.replay().with_context(|| format!("the shard {} is damaged", shard.display()))?;
                 count += 1;

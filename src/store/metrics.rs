@@ -19,6 +19,22 @@ pub struct Strength {
     pub losses: u32,
 }
 
+/// What a worker delivered during one generation.
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WorkerRate {
+    /// Its folder below `games/`.
+    pub name: String,
+    /// Its games that were taken in.
+    pub games: u64,
+    /// Their rate, by the worker's own clock.
+    pub games_per_second: f64,
+    /// The rate of their playouts.
+    pub playouts_per_second: f64,
+    /// How many generations the trainer was ahead of the network that played them, on average.
+    pub generations_behind: f64,
+}
+
 /// What one generation did.
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -32,6 +48,10 @@ pub struct Metrics {
     pub positions: u64,
     /// Training time so far.
     pub seconds: f64,
+    /// Samples trained on so far, apart from those of `--games-from`.
+    pub samples: u64,
+    /// The time of the quick matches so far.
+    pub match_seconds: f64,
     /// This generation's rate of games.
     pub games_per_second: f64,
     /// This generation's rate of playouts.
@@ -53,4 +73,7 @@ pub struct Metrics {
     /// The quick matches played after it, if any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub strength: Vec<Strength>,
+    /// The workers whose games it took in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub workers: Vec<WorkerRate>,
 }

@@ -8,11 +8,11 @@ mod metrics;
 mod record;
 pub(crate) mod run;
 #[cfg(feature = "store")]
-mod shard;
+pub(crate) mod shard;
 
 #[cfg(feature = "store")]
 pub use export::export_pgn;
-pub use metrics::{Metrics, Strength};
+pub use metrics::{Metrics, Strength, WorkerRate};
 pub(crate) use record::Targets;
 pub use record::{Choice, GameRecord, Ply, Searched};
 pub use run::RunFolder;

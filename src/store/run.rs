@@ -61,7 +61,7 @@ impl RunFolder {
     /// The checkpoints that were kept, with their generations, oldest first.
     pub fn checkpoints(&self) -> Result<Vec<(u32, PathBuf)>> {
         let generation = |path: &Path| path.file_stem()?.to_str()?.strip_prefix("gen-")?.parse().ok();
-        let paths = files_below(&self.path.join("checkpoints"), "safetensors")?;
+        let paths = files_with(&self.path.join("checkpoints"), "safetensors")?;
         let mut numbered: Vec<_> =
             paths.into_iter().filter_map(|path| Some((generation(&path)?, path))).collect();
         numbered.sort();
@@ -81,14 +81,14 @@ impl RunFolder {
             .filter(|(line, _)| line.ends_with(b"\n") && !line.trim_ascii().is_empty())
             .map(|(line, number)| {
                 serde_json::from_slice(line)
-                    .with_context(|| format!("{} line {number} is damaged", path.display()))
+                    .with_context(|| format!("{} line {number} is damaged; delete that line", path.display()))
             })
             .collect()
     }
 
     /// Every finished shard of games, in order of path.
     pub fn shards(&self) -> Result<Vec<PathBuf>> {
-        files_below(&self.games_path(), "h5")
+        files_with(&self.games_path(), "h5")
     }
 
     pub(crate) fn config_path(&self) -> PathBuf {
@@ -109,8 +109,14 @@ impl RunFolder {
     }
 }
 
-/// The files with an extension in a folder and its subfolders, sorted; none if it does not exist.
-pub(crate) fn files_below(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+fn files_with(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let mut paths = files_below(folder)?;
+    paths.retain(|path| path.extension().is_some_and(|ending| ending == extension));
+    Ok(paths)
+}
+
+/// The files in a folder and its subfolders, sorted; none if it does not exist.
+pub(crate) fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
     let (mut found, mut pending) = (Vec::new(), vec![folder.to_owned()]);
     while let Some(folder) = pending.pop() {
         let unreadable = || format!("cannot list {}", folder.display());
@@ -122,7 +128,7 @@ pub(crate) fn files_below(folder: &Path, extension: &str) -> Result<Vec<PathBuf>
             let entry = entry.with_context(unreadable)?;
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 pending.push(entry.path());
-            } else if entry.path().extension().is_some_and(|ending| ending == extension) {
+            } else {
                 found.push(entry.path());
             }
         }

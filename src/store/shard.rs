@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hdf5::H5Type;
 use hdf5::types::VarLenUnicode;
+use serde::{Deserialize, Serialize};
 
 use super::GameRecord;
 use super::columns::Columns;
@@ -30,19 +31,68 @@ pub enum Detail {
     Targets,
 }
 
+/// Which trainer or worker wrote a shard, so that a copy under another name is not counted again.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub source: String,
+    pub number: u64,
+    /// What a worker spent on it.
+    pub effort: Option<Effort>,
+}
+
+/// Work done, timed by the machine that did it.
+#[derive(Clone, Copy, PartialEq, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Effort {
+    pub seconds: f64,
+    pub playouts: u64,
+}
+
+/// All that a shard holds.
+#[derive(Debug, Default)]
+pub(crate) struct Shard {
+    pub origin: Option<Origin>,
+    pub games: Vec<GameRecord>,
+}
+
+impl Shard {
+    pub fn write(&self, path: &Path) -> Result<()> {
+        write(path, &self.games, self.origin.as_ref())
+    }
+
+    pub fn read(path: &Path, detail: Detail) -> Result<Self> {
+        decode(path, detail).with_context(|| format!("cannot read the shard {}", path.display()))
+    }
+}
+
 /// Writes games of one rule set as a shard, whole or not at all.
 pub fn write_shard(path: &Path, games: &[GameRecord]) -> Result<()> {
-    let image = encode(games).with_context(|| format!("cannot write {}", path.display()))?;
-    files::publish_bytes(path, &image)
+    write(path, games, None)
 }
 
 /// Reads the games of a shard. Its checksums are verified; [`GameRecord::replay`] verifies moves.
 pub fn read_shard(path: &Path, detail: Detail) -> Result<Vec<GameRecord>> {
-    decode(path, detail).with_context(|| format!("cannot read the shard {}", path.display()))
+    Ok(Shard::read(path, detail)?.games)
+}
+
+/// The newest generation that played in a shard, and its number of searched positions, without
+/// reading its games.
+#[cfg(feature = "torch")]
+pub(crate) fn glance(path: &Path) -> Result<(u32, usize)> {
+    let attempt = || -> Result<_> {
+        let file = open(path)?;
+        let generation = read_column(&file, "games/generation")?.into_iter().max().unwrap_or(0);
+        Ok((generation, file.dataset("searches/value").map_or(0, |column| column.size())))
+    };
+    attempt().with_context(|| format!("cannot read the shard {}", path.display()))
+}
+
+fn write(path: &Path, games: &[GameRecord], origin: Option<&Origin>) -> Result<()> {
+    let image = encode(games, origin).with_context(|| format!("cannot write {}", path.display()))?;
+    files::publish_bytes(path, &image)
 }
 
 /// The bytes of a shard. They are built in memory, because HDF5 cannot close a file on a full disk.
-fn encode(games: &[GameRecord]) -> Result<Vec<u8>> {
+fn encode(games: &[GameRecord], origin: Option<&Origin>) -> Result<Vec<u8>> {
     let rules = games.first().context("a shard needs at least one game")?.start.rules();
     ensure!(games.iter().all(|game| game.start.rules() == rules), "a shard holds games of one rule set");
     let columns = Columns::from_games(games);
@@ -52,11 +102,15 @@ fn encode(games: &[GameRecord]) -> Result<Vec<u8>> {
         .with_fapl(|access| access.core_filebacked(false).libver_v18())
         .create(name)?;
     file.new_attr::<u32>().create("format_version")?.write_scalar(&VERSION)?;
-    for (name, text) in [
+    let mut texts = vec![
         ("format", FORMAT.into()),
         ("rules", serde_json::to_string(rules)?),
         ("starts", columns.starts.join("\n")),
-    ] {
+    ];
+    if let Some(origin) = origin {
+        texts.push(("origin", serde_json::to_string(origin)?));
+    }
+    for (name, text) in texts {
         file.new_attr::<VarLenUnicode>().create(name)?.write_scalar(&text.parse::<VarLenUnicode>()?)?;
     }
     write_column(&file, "games/number", &columns.numbers)?;
@@ -99,20 +153,34 @@ fn write_column<T: H5Type>(file: &hdf5::File, name: &str, values: &[T]) -> Resul
     Ok(builder.shape(values.len()).create(name)?.write_raw(values)?)
 }
 
-fn decode(path: &Path, detail: Detail) -> Result<Vec<GameRecord>> {
+fn open(path: &Path) -> Result<hdf5::File> {
     let mut signature = Vec::new();
     File::open(path)?.take(4).read_to_end(&mut signature)?;
     ensure!(signature == b"\x89HDF", "it is not an HDF5 file");
     // Shards never change, and network file systems may have no locks.
     let file = hdf5::File::with_options().with_fapl(|access| access.file_locking(false)).open(path);
     let file = file.map_err(|error| anyhow!("it is cut short or damaged ({error})"))?;
-    let text = |name: &str| file.attr(name)?.read_scalar::<VarLenUnicode>();
-    ensure!(text("format").is_ok_and(|format| format == FORMAT), "it is an HDF5 file of some other program");
+    let is_ours = read_text(&file, "format").is_ok_and(|format| format == FORMAT);
+    ensure!(is_ours, "it is an HDF5 file of some other program");
     let version: u32 = file.attr("format_version")?.read_scalar()?;
     if version > VERSION {
         bail!("it has format version {version}, and this program reads up to {VERSION}; upgrade the program");
     }
+    Ok(file)
+}
+
+fn read_text(file: &hdf5::File, name: &str) -> Result<String> {
+    let text = file.attr(name)?.read_scalar::<VarLenUnicode>()?;
+    Ok(std::str::from_utf8(text.as_bytes()).with_context(|| format!("its {name} is damaged"))?.to_owned())
+}
+
+fn decode(path: &Path, detail: Detail) -> Result<Shard> {
+    let file = open(path)?;
+    let text = |name| read_text(&file, name);
     let rules: Rules = serde_json::from_str(&text("rules")?).context("its rules are damaged")?;
+    rules.validate().context("its rules are damaged")?;
+    let origin = text("origin").ok().map(|origin| serde_json::from_str(&origin));
+    let origin = origin.transpose().context("its origin is damaged")?;
     let read_targets = || -> Result<Targets> {
         Ok(Targets {
             values: read_column(&file, "searches/value")?,
@@ -137,7 +205,7 @@ fn decode(path: &Path, detail: Detail) -> Result<Vec<GameRecord>> {
             .then(read_targets)
             .transpose()?,
     };
-    columns.games(rules)
+    Ok(Shard { origin, games: columns.games(rules)? })
 }
 
 fn read_column<T: H5Type>(file: &hdf5::File, name: &str) -> Result<Vec<T>> {

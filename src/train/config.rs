@@ -1,6 +1,7 @@
 //! Resolving settings in layers: the defaults, the run's own, a recipe, then single changes.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use toml::{Table, Value};
@@ -12,6 +13,7 @@ use crate::network::CheckpointInfo;
 use crate::spelling;
 
 const FORMAT_VERSION: i64 = 1;
+const LONGEST_UNSAVED: Duration = Duration::from_secs(30);
 
 /// The recipes that are built in; the first holds every default.
 const RECIPES: &[(&str, &str)] = &[
@@ -54,7 +56,9 @@ const RANGES: &[(&str, f64, f64)] = &[
     ("evaluation.checks", 0.0, 1000.0),
     ("evaluation.nodes", 1.0, 1e6),
     ("evaluation.pairs", 1.0, 1e4),
+    ("trainer.borrow_share", 0.01, 1.0),
     ("storage.checkpoints", 1.0, 1e5),
+    ("storage.limit_gb", 0.0, 1e9),
 ];
 
 /// The words that each text may be.
@@ -163,6 +167,12 @@ impl Config {
         let settings: Settings = table.try_into()?;
         let has_limit = !settings.budget.time.is_zero() || settings.budget.generations > 0;
         ensure!(has_limit, "the budget is empty: give --time or --generations above 0");
+        let save_every = settings.storage.save_every;
+        ensure!(
+            save_every <= LONGEST_UNSAVED,
+            "storage.save_every = {}: expected at most {LONGEST_UNSAVED:?}, so that a crash costs under a minute",
+            humantime::format_duration(save_every)
+        );
         settings.network.validate().map_err(|error| anyhow!("network.{error}"))?;
         Ok((settings, text))
     }

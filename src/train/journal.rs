@@ -1,30 +1,76 @@
-//! Writing `metrics.jsonl`, and summing a generation's games up for it.
+//! Writing `metrics.jsonl` and its TensorBoard copy, and summing a generation's games up for them.
 
+use std::collections::BTreeMap;
 use std::fs::OpenOptions;
 use std::io::Write;
 
 use anyhow::{Context, Result};
 
+use super::tensorboard::TensorBoard;
 use crate::files;
-use crate::store::{GameRecord, Metrics, RunFolder};
+use crate::store::shard::Effort;
+use crate::store::{GameRecord, Metrics, RunFolder, WorkerRate};
 
-fn lines(metrics: &[Metrics]) -> Result<String> {
-    metrics.iter().map(|line| Ok(serde_json::to_string(line)? + "\n")).collect()
+pub(super) struct Journal {
+    run: RunFolder,
+    board: TensorBoard,
+    last: Option<Metrics>,
+    unwritten: Vec<Metrics>,
 }
 
-/// Drops the lines of generations that were lost in a crash, and returns the rest.
-pub(super) fn rewind(run: &RunFolder, generation: u32) -> Result<Vec<Metrics>> {
-    let mut metrics = run.metrics()?;
-    metrics.retain(|line| line.generation <= generation);
-    files::publish_bytes(&run.metrics_path(), lines(&metrics)?.as_bytes())?;
-    Ok(metrics)
+impl Journal {
+    /// Drops the lines after that generation, which were lost in a crash.
+    pub fn open(run: &RunFolder, generation: u32) -> Result<Self> {
+        let mut lines = run.metrics()?;
+        lines.retain(|line| line.generation <= generation);
+        Self::rewrite(run, lines)
+    }
+
+    fn rewrite(run: &RunFolder, mut lines: Vec<Metrics>) -> Result<Self> {
+        files::publish_bytes(&run.metrics_path(), text_of(&lines)?.as_bytes())?;
+        let board = TensorBoard::open(run.path(), &lines)?;
+        Ok(Self { run: run.clone(), board, last: lines.pop(), unwritten: Vec::new() })
+    }
+
+    /// The last line that was written.
+    pub fn last(&self) -> Option<&Metrics> {
+        self.last.as_ref()
+    }
+
+    pub fn has_unwritten(&self) -> bool {
+        !self.unwritten.is_empty()
+    }
+
+    pub fn push(&mut self, line: Metrics) {
+        self.unwritten.push(line);
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        let (path, text) = (self.run.metrics_path(), text_of(&self.unwritten)?);
+        let file = OpenOptions::new().create(true).append(true).open(&path);
+        file.and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| file.sync_data()))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        for line in self.unwritten.drain(..) {
+            self.board.append(&line)?;
+            self.last = Some(line);
+        }
+        Ok(())
+    }
+
+    /// Changes the last line, if there is one.
+    pub fn amend(&mut self, change: impl FnOnce(&mut Metrics)) -> Result<()> {
+        self.flush()?;
+        let mut lines = self.run.metrics()?;
+        lines.last_mut().map(change);
+        if lines.last() != self.last() {
+            *self = Self::rewrite(&self.run, lines)?;
+        }
+        Ok(())
+    }
 }
 
-pub(super) fn append(run: &RunFolder, metrics: &[Metrics]) -> Result<()> {
-    let (path, text) = (run.metrics_path(), lines(metrics)?);
-    let file = OpenOptions::new().create(true).append(true).open(&path);
-    file.and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| file.sync_data()))
-        .with_context(|| format!("cannot write {}", path.display()))
+fn text_of(lines: &[Metrics]) -> Result<String> {
+    lines.iter().map(|line| Ok(serde_json::to_string(line)? + "\n")).collect()
 }
 
 /// The games that came in during one generation.
@@ -34,7 +80,16 @@ pub(super) struct Harvest {
     pub playouts: u64,
     plies: u64,
     draws: u64,
-    endings: std::collections::BTreeMap<String, u64>,
+    endings: BTreeMap<String, u64>,
+    workers: BTreeMap<String, Delivery>,
+}
+
+/// Sums over one worker's games.
+#[derive(Default)]
+struct Delivery {
+    games: u64,
+    generations_behind: u64,
+    effort: Effort,
 }
 
 impl Harvest {
@@ -45,15 +100,34 @@ impl Harvest {
         *self.endings.entry(game.outcome.reason.name().to_owned()).or_default() += 1;
     }
 
+    /// Notes a worker's shard, which came while the trainer was at that generation.
+    pub fn credit(&mut self, worker: &str, games: &[GameRecord], effort: Effort, generation: u32) {
+        let sums = self.workers.entry(worker.to_owned()).or_default();
+        sums.games += games.len() as u64;
+        sums.generations_behind +=
+            games.iter().map(|game| u64::from(generation.saturating_sub(game.generation))).sum::<u64>();
+        sums.effort.seconds += effort.seconds;
+        sums.effort.playouts += effort.playouts;
+        self.playouts += effort.playouts;
+    }
+
     /// The figures of a generation that took so long.
     pub fn into_metrics(self, seconds: f64) -> Metrics {
-        let games = self.games.max(1) as f64;
+        let per = |amount: u64, whole: f64| if whole > 0.0 { amount as f64 / whole } else { 0.0 };
+        let rate = |(name, sums): (String, Delivery)| WorkerRate {
+            name,
+            games: sums.games,
+            games_per_second: per(sums.games, sums.effort.seconds),
+            playouts_per_second: per(sums.effort.playouts, sums.effort.seconds),
+            generations_behind: per(sums.generations_behind, sums.games as f64),
+        };
         Metrics {
-            games_per_second: self.games as f64 / seconds,
-            playouts_per_second: self.playouts as f64 / seconds,
-            draw_rate: self.draws as f64 / games,
-            mean_plies: self.plies as f64 / games,
+            games_per_second: per(self.games, seconds),
+            playouts_per_second: per(self.playouts, seconds),
+            draw_rate: per(self.draws, self.games as f64),
+            mean_plies: per(self.plies, self.games as f64),
             endings: self.endings,
+            workers: self.workers.into_iter().map(rate).collect(),
             ..Metrics::default()
         }
     }

@@ -1,58 +1,93 @@
 //! Which shards the trainer has taken in, so that each is counted once, whatever is killed when.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::game::Rules;
-use crate::store::run::files_below;
-use crate::store::{Detail, GameRecord, RunFolder, read_shard};
+use crate::store::RunFolder;
+use crate::store::shard::{Effort, Origin};
 
 /// The folder below `games/` of the trainer's own shards.
 pub(super) const OWN_SOURCE: &str = "trainer";
 
 /// A shard's place: each source of games has a folder, and numbers its shards from 0.
-#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize, Deserialize)]
 pub(super) struct ShardName {
     pub source: String,
     pub number: u64,
 }
 
 impl ShardName {
+    /// The name of the file at that path, if a trainer or worker could have put it there.
+    pub fn of(path: &Path, run: &RunFolder) -> Option<Self> {
+        let source = path.parent()?.file_name()?.to_str()?.to_owned();
+        let number = path.file_stem()?.to_str()?.parse::<u32>().ok()?.into();
+        Some(Self { source, number }).filter(|name| name.path(run) == path)
+    }
+
     pub fn path(&self, run: &RunFolder) -> PathBuf {
         run.games_path().join(&self.source).join(format!("{:08}.h5", self.number))
     }
+
+    pub fn origin(&self, effort: Option<Effort>) -> Origin {
+        Origin { source: self.source.clone(), number: self.number, effort }
+    }
+}
+
+/// Shards as half-open ranges of numbers for each source. A network file system may show a later
+/// shard before an earlier one, so a single count would not do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct ShardSet(BTreeMap<String, Vec<(u64, u64)>>);
+
+impl ShardSet {
+    pub fn contains(&self, shard: &ShardName) -> bool {
+        self.0.get(&shard.source).into_iter().flatten().any(|&(from, to)| (from..to).contains(&shard.number))
+    }
+
+    pub fn insert(&mut self, shard: &ShardName) {
+        let ranges = self.0.entry(shard.source.clone()).or_default();
+        ranges.push((shard.number, shard.number + 1));
+        ranges.sort_unstable();
+        ranges.dedup_by(|later, earlier| {
+            let touches = later.0 <= earlier.1;
+            if touches {
+                earlier.1 = earlier.1.max(later.1);
+            }
+            touches
+        });
+    }
+
+    /// The shard after a source's highest.
+    pub fn next_of(&self, source: &str) -> ShardName {
+        let number = self.0.get(source).and_then(|ranges| ranges.last()).map_or(0, |range| range.1);
+        ShardName { source: source.to_owned(), number }
+    }
+}
+
+/// Where a shard of the replay window lies.
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum Place {
+    Here(ShardName),
+    /// In the run that `--games-from` named.
+    Borrowed(PathBuf),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Ledger {
-    /// For each source, the first shard that has not been taken in.
-    next: BTreeMap<String, u64>,
+    pub taken: ShardSet,
+    /// Those whose training targets the disk budget has removed.
+    pub thinned: ShardSet,
     /// The shards that the replay window draws on, oldest first, with their numbers of positions.
-    pub window: VecDeque<(ShardName, usize)>,
+    pub window: VecDeque<(Place, usize)>,
 }
 
 impl Ledger {
-    pub fn next_of(&self, source: &str) -> ShardName {
-        ShardName { source: source.to_owned(), number: self.next.get(source).copied().unwrap_or(0) }
-    }
-
-    /// A source's shards that have not been taken in, in order.
-    pub fn waiting(&self, run: &RunFolder, source: &str) -> Result<Vec<ShardName>> {
-        let number = |path: &PathBuf| path.file_stem()?.to_str()?.parse::<u64>().ok();
-        let (paths, first) =
-            (files_below(&run.games_path().join(source), "h5")?, self.next_of(source).number);
-        let numbers = paths.iter().filter_map(number).filter(|&number| number >= first);
-        Ok(numbers.map(|number| ShardName { source: source.to_owned(), number }).collect())
-    }
-
     /// Notes a shard as taken in, with the number of positions that it gave the window.
     pub fn enter(&mut self, shard: ShardName, positions: usize) {
-        self.next.insert(shard.source.clone(), shard.number + 1);
-        self.window.push_back((shard, positions));
+        self.taken.insert(&shard);
+        self.window.push_back((Place::Here(shard), positions));
     }
 
     /// Forgets the shards that a window of that size no longer reaches.
@@ -65,33 +100,26 @@ impl Ledger {
     }
 }
 
-/// The games of a shard, all checked. One that is damaged or of other rules is renamed so that
-/// nothing reads it again, and gives a warning and no games.
-pub(super) fn read_or_set_aside(
-    path: &Path,
-    rules: &Rules,
-    warn: &mut dyn FnMut(String),
-) -> Result<Vec<GameRecord>> {
-    if !path.try_exists().with_context(|| format!("cannot look for {}", path.display()))? {
-        warn(format!("the shard {} is gone; training goes on without it", path.display()));
-        return Ok(Vec::new());
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rand::RngExt;
+
+    use super::{ShardName, ShardSet};
+
+    #[test]
+    fn a_set_of_ranges_agrees_with_a_plain_set_in_any_order_of_arrival() {
+        let name = |number| ShardName { source: "worker".into(), number };
+        let mut random = crate::random::stream(1, 0);
+        let (mut ranges, mut plain) = (ShardSet::default(), BTreeSet::new());
+        while plain.len() < 40 {
+            let number = random.random_range(0..40);
+            ranges.insert(&name(number));
+            plain.insert(number);
+            assert!((0..42).all(|number| ranges.contains(&name(number)) == plain.contains(&number)));
+            assert_eq!(ranges.next_of("worker").number, plain.last().unwrap() + 1);
+        }
+        assert_eq!(ranges.0["worker"], [(0, 40)]);
     }
-    let check = |games: Vec<GameRecord>| {
-        for game in &games {
-            let own = game.start.rules();
-            ensure!(own == rules, "the shard {} holds games of {own}, not {rules}", path.display());
-            game.replay().with_context(|| format!("the shard {} is damaged", path.display()))?;
-        }
-        Ok(games)
-    };
-    read_shard(path, Detail::Targets).and_then(check).or_else(|fault| {
-        // A file that cannot be opened just now may be sound.
-        if fault.downcast_ref::<std::io::Error>().is_some() {
-            return Err(fault);
-        }
-        let aside = path.with_extension("damaged");
-        fs::rename(path, &aside).with_context(|| format!("{fault:#}; and it cannot be set aside"))?;
-        warn(format!("{fault:#}; it is set aside as {}", aside.display()));
-        Ok(Vec::new())
-    })
 }

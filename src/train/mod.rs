@@ -1,24 +1,34 @@
 //! Training: the replay window, the Torch models, the optimiser and the generation loop.
 
 mod config;
+mod course;
+mod intake;
 mod journal;
 mod learner;
 mod ledger;
+mod loan;
 mod model;
 mod opening;
 mod resnet;
+mod pace;
 mod settings;
 mod sparse;
 mod state;
+mod status;
 mod strength;
 mod supply;
+mod tensorboard;
+mod thinning;
 mod trainer;
 mod window;
+mod worker;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
+
+pub use worker::{WorkEvent, WorkRequest, WorkSummary, work};
 
 use crate::network::CheckpointInfo;
 use crate::selfplay::SelfPlaySettings;
@@ -30,8 +40,10 @@ use crate::store::{Metrics, Strength};
 pub struct Request {
     /// The run's folder. If it holds a run, that resumes with its own settings.
     pub run: PathBuf,
-    /// A checkpoint whose weights, architecture and rules a new run starts from.
+    /// A checkpoint, or a run, whose weights, architecture and rules a new run starts from.
     pub from: Option<PathBuf>,
+    /// Another run whose games are learned from first. A new run takes its rules.
+    pub games_from: Option<PathBuf>,
     /// A TOML file, or the name of a built-in recipe.
     pub recipe: Option<PathBuf>,
     /// Single settings, such as `training.batch=2048` or `budget.time=10m`.
@@ -48,6 +60,7 @@ impl Request {
         Self {
             run: run.into(),
             from: None,
+            games_from: None,
             recipe: None,
             settings: Vec::new(),
             rules: None,
@@ -69,6 +82,14 @@ pub enum Event<'a> {
         threads: usize,
         /// Where Torch runs.
         device: &'a str,
+        /// The share of the budget that is spent.
+        spent: f64,
+    },
+    /// The trainer is between two generations' ends.
+    #[non_exhaustive]
+    Busy {
+        /// With what, in a few words.
+        activity: &'a str,
         /// The share of the budget that is spent.
         spent: f64,
     },
@@ -94,8 +115,9 @@ pub struct Summary {
     pub info: CheckpointInfo,
     /// The run's training time.
     pub seconds: f64,
-    /// The quick matches after the last generation, if there were any.
-    pub strength: Vec<Strength>,
+    /// The final quick matches. `None` if the run was stopped before their end; the same request
+    /// then plays them.
+    pub strength: Option<Vec<Strength>>,
     /// The newest checkpoint.
     pub checkpoint: PathBuf,
 }

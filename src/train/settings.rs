@@ -8,6 +8,9 @@ use crate::game::Rules;
 use crate::network::Architecture;
 use crate::selfplay::SelfPlaySettings;
 
+/// With fewer games, threads idle for long while the last ones end.
+const GAMES_PER_THREAD: u64 = 8;
+
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Settings {
     pub seed: u64,
@@ -17,6 +20,7 @@ pub(crate) struct Settings {
     pub rules: Rules,
     pub network: Architecture,
     pub selfplay: SelfPlaySettings,
+    pub trainer: Role,
     pub training: Training,
     pub evaluation: Evaluation,
     pub storage: Storage,
@@ -29,6 +33,17 @@ impl Settings {
             threads => threads,
         }
     }
+
+    /// The games of a generation on so many threads.
+    pub fn games_on(&self, threads: usize) -> u64 {
+        self.selfplay.games.max(GAMES_PER_THREAD * threads as u64)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Role {
+    pub plays: bool,
+    pub borrow_share: f64,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -87,4 +102,7 @@ pub(crate) struct Evaluation {
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub(crate) struct Storage {
     pub checkpoints: u32,
+    #[serde(deserialize_with = "duration")]
+    pub save_every: Duration,
+    pub limit_gb: f64,
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::ledger::Ledger;
@@ -23,9 +23,22 @@ pub(super) struct State {
     pub next_game: u64,
     /// Samples that new positions have earned and that have not been trained on yet.
     pub samples_due: f64,
-    /// Self-play's playouts since the last quick match.
-    pub playouts_unchecked: u64,
+    /// Samples that new positions have earned and that have been trained on.
+    pub samples: u64,
+    /// The time that all quick matches have taken.
+    pub match_seconds: f64,
+    pub loan: Option<Loan>,
     pub ledger: Ledger,
+}
+
+/// What `--games-from` has brought into the replay window.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Loan {
+    pub positions: u64,
+    /// Samples that are still to be trained on before self-play begins.
+    pub samples_due: f64,
+    /// The run's time at which self-play begins in any case.
+    pub until_seconds: Option<f64>,
 }
 
 impl State {
@@ -36,7 +49,9 @@ impl State {
             steps: 0,
             next_game: 0,
             samples_due: 0.0,
-            playouts_unchecked: 0,
+            samples: 0,
+            match_seconds: 0.0,
+            loan: None,
             ledger: Ledger::default(),
         }
     }
@@ -54,6 +69,11 @@ impl State {
     }
 
     pub fn write(&self, run: &RunFolder, learner: &Tensors) -> Result<()> {
+        ensure!(
+            learner.values().all(|array| array.values.iter().all(|value| value.is_finite())),
+            "a weight is no longer a finite number; the last saved state is intact, so resume with a lower \
+             training.learning_rate"
+        );
         files::publish_bytes(&Self::path(run), &FORMAT.encode(self, learner)?)
     }
 }

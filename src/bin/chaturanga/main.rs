@@ -5,6 +5,7 @@ mod bench;
 mod common;
 mod inspect;
 mod progress;
+mod selfplay;
 mod study;
 mod train;
 

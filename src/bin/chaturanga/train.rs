@@ -1,6 +1,8 @@
 //! The commands that train a run and export its games.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,11 +11,14 @@ use chaturanga::train::{self, Request, Summary};
 
 use crate::common::{RuleFlags, say, stop_on_signal};
 use crate::progress::{self, Progress};
+use crate::selfplay;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Train a network by self-play; the same command resumes a stopped run
     Train(Box<TrainArgs>),
+    /// Play games for a run's trainer, on this or another machine
+    Selfplay(selfplay::Args),
     /// Write a run's games as PGN
     Export {
         /// The run's folder
@@ -53,9 +58,23 @@ pub struct TrainArgs {
     /// Where Torch runs: auto, cpu, cuda or mps
     #[arg(long)]
     device: Option<String>,
-    /// Start a new run from a checkpoint's weights
+    /// Start a new run from the weights of a checkpoint or of another run
     #[arg(long, value_name = "CHECKPOINT")]
     from: Option<PathBuf>,
+    /// Learn from another run's games first
+    #[arg(long, value_name = "RUN")]
+    games_from: Option<PathBuf>,
+    /// Leave all games to `selfplay` workers; the same as --set trainer.plays=false
+    #[arg(long)]
+    no_selfplay: bool,
+}
+
+/// The flag that Ctrl-C and SIGTERM raise. A file size limit becomes an error like a full disk,
+/// where it would otherwise kill the program without a word.
+pub fn signals() -> Result<Arc<AtomicBool>> {
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    stop_on_signal()
 }
 
 impl Command {
@@ -63,10 +82,11 @@ impl Command {
         match self {
             Self::Train(args) => {
                 let (request, mut progress) = (args.request(), Progress::new());
-                let summary = train::train(&request, &*stop_on_signal()?, &mut |event| progress.show(event));
+                let summary = train::train(&request, &*signals()?, &mut |event| progress.show(event));
                 drop(progress);
                 report(&request, &summary?)
             }
+            Self::Selfplay(args) => selfplay::run(args),
             Self::Export { run, pgn } => {
                 let games = store::export_pgn(&RunFolder::open(&run)?, &pgn)?;
                 say(format!("Wrote {games} games to {}", pgn.display()))
@@ -83,13 +103,14 @@ impl TrainArgs {
             ("threads", self.threads),
             ("seed", self.seed),
             ("device", self.device),
+            ("trainer.plays", self.no_selfplay.then(|| "false".into())),
         ];
         let mut request = Request::new(self.run);
         request.settings = self.settings;
         request
             .settings
             .extend(flags.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?))));
-        (request.recipe, request.from) = (self.config, self.from);
+        (request.recipe, request.from, request.games_from) = (self.config, self.from, self.games_from);
         (request.rules, request.rule_changes) = (self.rules.rules, self.rules.changes);
         request
     }
@@ -108,7 +129,10 @@ fn report(request: &Request, summary: &Summary) -> Result<()> {
     if !summary.finished {
         return say("The same command resumes the run.");
     }
-    for strength in &summary.strength {
+    let Some(results) = &summary.strength else {
+        return say("The final matches were interrupted; the same command plays them.");
+    };
+    for strength in results {
         say(progress::describe(strength))?;
     }
     // The other program stands beside this one, on the PATH or not.
