@@ -69,6 +69,19 @@ impl Journal {
     }
 }
 
+/// Adds a generation that was cut short to the line before it, whose losses and rates stand.
+pub(super) fn merge(line: &mut Metrics, rest: Metrics) {
+    let [before, added] = [&*line, &rest].map(|part| part.endings.values().sum::<u64>() as f64);
+    let blend = |old: f64, new: f64| (old * before + new * added) / (before + added).max(1.0);
+    line.draw_rate = blend(line.draw_rate, rest.draw_rate);
+    line.mean_plies = blend(line.mean_plies, rest.mean_plies);
+    for (reason, games) in rest.endings {
+        *line.endings.entry(reason).or_default() += games;
+    }
+    (line.games, line.positions) = (rest.games, rest.positions);
+    (line.seconds, line.samples) = (rest.seconds, rest.samples);
+}
+
 fn text_of(lines: &[Metrics]) -> Result<String> {
     lines.iter().map(|line| Ok(serde_json::to_string(line)? + "\n")).collect()
 }

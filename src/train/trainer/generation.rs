@@ -8,9 +8,9 @@ use anyhow::Result;
 use super::Trainer;
 use crate::selfplay::{Assignment, Players, Round};
 use crate::store::Metrics;
-use crate::train::Event;
 use crate::train::course::{Course, Lesson};
 use crate::train::strength::Examiner;
+use crate::train::{Event, journal};
 
 /// Training pauses after this long, so that the trainer can save and look for workers' games.
 const LONGEST_LESSON: Duration = Duration::from_secs(20);
@@ -44,10 +44,14 @@ impl Trainer<'_> {
             self.await_games(&mut plan)?;
         }
         self.tick();
-        if self.supply.harvest.games == 0 && plan.lesson.steps == 0 && self.halt_signal()() {
+        let (games, is_first) = (self.supply.harvest.games, plan.assignment.generation == 0);
+        let is_stub = self.halt_signal()() && games < self.settings.selfplay.games.div_ceil(2);
+        if is_stub && games == 0 && plan.lesson.steps == 0 {
             return Ok(());
         }
-        self.state.info.progress.generation += 1;
+        // The shares of a handful of games would mislead, so they join the generation before.
+        let joins_last = is_stub && !is_first;
+        self.state.info.progress.generation += u32::from(!joins_last);
         self.network = self.export()?;
 
         let (progress, spent, [value_loss, policy_loss]) =
@@ -64,6 +68,10 @@ impl Trainer<'_> {
             simulations: plan.assignment.simulations,
             ..std::mem::take(&mut self.supply.harvest).into_metrics(began.elapsed().as_secs_f64())
         };
+        if joins_last {
+            self.supply.flush(&mut self.state)?;
+            return self.journal.amend(|last| journal::merge(last, metrics));
+        }
         let passes_one_of =
             |marks: u32| (spent * f64::from(marks)) as u32 > (spent_before * f64::from(marks)) as u32;
         if spent < 1.0 && passes_one_of(self.settings.evaluation.checks) {
