@@ -99,6 +99,11 @@ pub(crate) fn random_opening(rules: Rules, plies: usize, random: &mut Random) ->
         let position = *game.position();
         let mut moves = position.move_list();
         moves.retain(|&mut listed| !listed.is_pass() && !position.is_capture(listed));
+        // Moving a piece again would often just take it home.
+        let is_fresh = |listed: &Move| game.turns().iter().all(|turn| turn.played.to() != listed.from());
+        if moves.iter().any(is_fresh) {
+            moves.retain(|listed| is_fresh(listed));
+        }
         let Some(&played) = moves.choose(random) else { break };
         let before = game.clone();
         game.play_unchecked(played);

@@ -172,7 +172,7 @@ impl Event {
             return Ok(());
         }
         let (plan, done) = (Arc::clone(&self.plan), self.done.clone());
-        let (mut saved_at, mut saved_games) = (Instant::now(), self.played());
+        let (mut save_due, mut saved_games) = (Instant::now() + SAVE_INTERVAL, self.played());
         workers::play_all(
             &plan,
             plan.schedule().filter(|fixture| !done.contains(fixture)),
@@ -184,9 +184,11 @@ impl Event {
                         PgnReader::new(finished.pgn.as_bytes()).next_game()?.context("an empty game")?,
                     )?;
                 }
-                if saved_at.elapsed() >= SAVE_INTERVAL && saved_games < self.played() {
+                let now = Instant::now();
+                if now >= save_due && saved_games < self.played() {
                     self.save()?;
-                    (saved_at, saved_games) = (Instant::now(), self.played());
+                    // Rating very many players must not take time from their games.
+                    (save_due, saved_games) = (now + SAVE_INTERVAL.max(100 * now.elapsed()), self.played());
                 }
                 watch(self, finished.and_then(|finished| finished.incident).as_deref());
                 Ok(if self.is_finished() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })

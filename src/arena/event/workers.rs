@@ -20,8 +20,8 @@ use crate::game::{Game, Side};
 
 /// How often the stop flag is read and progress may be shown.
 const GLANCE: Duration = Duration::from_millis(50);
-/// Each thread keeps this many players between games, since each may hold a process or a tree.
-const BENCH_SIZE: usize = 4;
+/// Each thread keeps this many outside engines running between games, since they are slow to start.
+const BENCH_SIZE: usize = 8;
 
 /// A game that is ready for the ledger.
 pub(super) struct Finished {
@@ -127,7 +127,8 @@ impl Table<'_> {
             Seat::new(player.as_mut(), entrant(side).limit, plan.random(fixture, side))
         });
         let played = plan.referee.play(opening, seats, dice, halt)?;
-        self.bench.extend(fixture.players.into_iter().zip(players));
+        let seated = fixture.players.into_iter().zip(players);
+        self.bench.extend(seated.filter(|&(entrant, _)| plan.entrants[entrant].is_outside()));
         Ok(played.map(|played| Finished {
             pgn: plan.pgn(&self.event, fixture, &played),
             incident: played.forfeit().map(|(side, detail)| {

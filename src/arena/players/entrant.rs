@@ -6,16 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::handshake::Launch;
 use super::outside::Outside;
 use super::spec::{BUILT_IN, UCI_PREFIX};
-use super::{Material, Player, PlayerSpec, RandomMover, fairy};
+use super::{Fault, Material, Offence, Player, PlayerSpec, RandomMover, fairy};
 use crate::arena::Limit;
 use crate::game::Rules;
 use crate::network::Network;
-use crate::random;
 use crate::search::{Engine, EngineOptions};
 use crate::spelling;
 use crate::store::RunFolder;
@@ -83,7 +82,16 @@ impl PlayerSpec {
 fn sample_folder(folder: &Path, sample: usize) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     if folder.join("config.toml").exists() {
-        files.extend(RunFolder::open(folder)?.checkpoints()?.into_iter().map(|(_, file)| file));
+        let run = RunFolder::open(folder)?;
+        let mut kept = run.checkpoints()?;
+        // A run does not keep every generation, so its newest may be in no numbered file.
+        if run.latest().is_file() {
+            let generation = Network::load(&run.latest())?.info().progress.generation;
+            let is_newer = kept.last().is_none_or(|(last, _)| *last < generation);
+            // That file changes as the run trains on, and so would keep a tournament from resuming.
+            kept.extend((is_newer && (sample == 1 || kept.len() < 2)).then(|| (generation, run.latest())));
+        }
+        files.extend(kept.into_iter().map(|(_, file)| file));
     } else {
         for entry in fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))? {
             files.extend(
@@ -214,8 +222,20 @@ impl Entrant {
 
     /// Refuses a player that could not even begin a game, such as an engine without the variant.
     pub fn audition(&self, stop: &AtomicBool) -> Result<()> {
-        let ready = self.seat().new_game(random::stream(0, 0), stop);
-        ready.with_context(|| format!("player {}", self.name))
+        match &self.mind {
+            Mind::Outside(launch) => {
+                launch.start(launch.timeout, stop).map(drop).map_err(|fault| match fault {
+                    Fault::Forfeit(Offence::Hang, detail) => anyhow!("{detail}; --timeout allows longer"),
+                    fault => fault.into(),
+                })
+            }
+            _ => Ok(()),
+        }
+        .with_context(|| format!("player {}", self.name))
+    }
+
+    pub fn is_outside(&self) -> bool {
+        matches!(self.mind, Mind::Outside(_))
     }
 }
 

@@ -70,16 +70,16 @@ impl Offer {
 
 impl Launch {
     /// An engine that is ready to play. One that cannot play these rules counts as crashed.
-    pub fn start(&self, stop: &AtomicBool) -> Result<Process, Fault> {
-        self.handshake(stop).map_err(|error| {
+    pub fn start(&self, patience: Duration, stop: &AtomicBool) -> Result<Process, Fault> {
+        self.handshake(patience, stop).map_err(|error| {
             error.downcast().unwrap_or_else(|refusal| Fault::Forfeit(Offence::Crash, format!("{refusal:#}")))
         })
     }
 
-    fn handshake(&self, stop: &AtomicBool) -> Result<Process> {
+    fn handshake(&self, patience: Duration, stop: &AtomicBool) -> Result<Process> {
         let mut process = Process::spawn(&self.program, &self.arguments)
             .with_context(|| format!("cannot start `{}`", self.program))?;
-        let wait = |answer| Wait { answer, patience: self.timeout, stop };
+        let wait = |answer| Wait { answer, patience, stop };
         let offer_after = |process: &mut Process, commands: String| -> Result<Offer> {
             let mut offer = Offer::default();
             process.ask(&(commands + "uci\n"), &wait("uciok"), |line| offer.hear(line))?;

@@ -14,6 +14,9 @@ use crate::random::Random;
 /// Under a node limit, an engine has the timeout and the time that it would need at this speed.
 const SLOWEST_NODES_A_SECOND: f64 = 10_000.0;
 
+/// An engine has started once before its first game, so a slow start means a busy machine.
+const STARTING_TIMEOUTS: u32 = 6;
+
 pub(super) struct Outside {
     launch: Launch,
     /// `None` until the first game and after a fault; the next game starts a fresh one.
@@ -34,7 +37,8 @@ impl Outside {
         stop: &AtomicBool,
         talk: impl FnOnce(&mut Process) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        let mut process = self.process.take().map_or_else(|| self.launch.start(stop), Ok)?;
+        let start = || self.launch.start(STARTING_TIMEOUTS * self.launch.timeout, stop);
+        let mut process = self.process.take().map_or_else(start, Ok)?;
         let answer = talk(&mut process)?;
         self.process = Some(process);
         Ok(answer)

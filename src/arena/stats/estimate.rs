@@ -50,7 +50,8 @@ impl Estimate {
     pub(super) fn new(score: f64, counts: &[u32]) -> Self {
         let trials = f64::from(counts.iter().sum::<u32>().max(1));
         let games = trials * (counts.len() / 2) as f64;
-        let (low, high) = if counts.iter().filter(|&&count| count > 0).count() > 1 {
+        let has_spread = counts.iter().filter(|&&count| count > 0).count() > 1;
+        let (low, high) = if has_spread {
             let weights: Vec<f64> = counts.iter().copied().map(f64::from).collect();
             let reach = Z95 * (moments(&weights).1 / trials).sqrt();
             (score - reach, score + reach)
@@ -76,9 +77,19 @@ impl Estimate {
             bound: (score == 1.0).then_some(Bound::Lower).or((score == 0.0).then_some(Bound::Upper)),
             normalised_elo: (score - 0.5) * normalised,
             normalised_margin: Z95 * error * normalised,
-            superiority: normal_cdf((score - 0.5) / error),
+            superiority: if has_spread {
+                normal_cdf((score - 0.5) / error)
+            } else {
+                sweep_superiority(score, trials)
+            },
         }
     }
+}
+
+/// One less the most often that an equal player could have the same result in every trial.
+fn sweep_superiority(score: f64, trials: f64) -> f64 {
+    let by_luck = (0.5 / score.max(1.0 - score)).powf(trials).min(0.5);
+    if score > 0.5 { 1.0 - by_luck } else { by_luck }
 }
 
 /// `+41 ± 30`, or the end of the interval that means something, as in `at least +140`.

@@ -77,10 +77,14 @@ pub fn run_tournament(args: TournamentArgs) -> Result<()> {
     let (mut settings, stop) = (args.event.settings(&args.players)?, stop_on_signal()?);
     apply(&args, &mut settings)?;
     let mut event = Event::open_tournament(&settings, &stop)?;
-    play(&mut event, &stop, |event| {
-        event.standings().map(|now| format!("\n{}", now.table())).unwrap_or_default()
-    })?;
+    play(&mut event, &stop, leaders)?;
     conclude(&event, args.event.json, || event.standings())
+}
+
+/// The top of the standings, as much as fits any terminal.
+fn leaders(event: &Event) -> String {
+    let table = event.standings().map(|standings| standings.table()).unwrap_or_default();
+    table.lines().take(21).flat_map(|line| ["\n", line]).collect()
 }
 
 fn play(event: &mut Event, stop: &AtomicBool, describe: fn(&Event) -> String) -> Result<()> {

@@ -9,6 +9,7 @@ mod event_flags;
 mod play;
 mod progress;
 mod rate;
+mod serve;
 mod solve;
 
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ struct Cli {
 enum Command {
     /// Play a game in the terminal
     Play(play::Args),
+    /// Play and analyse on a board in the browser
+    Serve(serve::Args),
     /// Search one position and show the best moves
     #[command(alias = "analyze")]
     Analyse(analyse::Args),
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
     common::finish(match Cli::parse().command {
         None => engine::run_uci(Default::default()),
         Some(Command::Play(args)) => play::run(args),
+        Some(Command::Serve(args)) => serve::run(args),
         Some(Command::Analyse(args)) => analyse::run(args),
         Some(Command::Uci(flags)) => engine::run_uci(flags),
         Some(Command::Match(args)) => compete::run_match(args),

@@ -1,0 +1,167 @@
+//! PGN, books and test suites as people have them.
+
+use chaturanga::arena::read_pgn_game;
+use chaturanga::game::{Game, Pgn, Rules};
+use chaturanga::random;
+use rand::RngExt;
+
+use super::workshop::{Workshop, tags};
+use crate::common::{random_game, random_rules};
+
+const SHATRANJ: &str = "rnbkqbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBKQBNR";
+
+#[test]
+fn every_written_game_reads_back_with_its_rules_and_rolls() {
+    let mut random = random::stream(5, 0);
+    for _ in 0..100 {
+        let game = random_game(random_rules(&mut random), &mut random);
+        let pgn = Pgn::new(&game).comments(vec!["a (note]; 1-0".into(); 5]).to_string();
+        assert_eq!(read_pgn_game(&pgn, None).unwrap(), game, "{pgn}");
+    }
+}
+
+#[test]
+fn annotated_and_untidy_pgn_gives_the_clean_game() {
+    let mut clean = Game::start(Rules::preset("shatranj").unwrap());
+    clean.play_text("e3 d6 Bd3 Qd7 Nf3").unwrap();
+    let spellings = [
+        "\u{feff}[Variant \"SHATRANJ\"]\r\n\r\n\r\n{first} 1.e3 d6 2.Bd3 Qd7\r\n\r\n3.Nf3 *\r\n".into(),
+        "% escape\r[variant \"shatranj\"]\r1. e3! $1 (1. d3 {a ) here} (1. c3)) 1... d6?! ; to the end\r2. Ed3 +- Fd7 3 Nf3".into(),
+        format!("[Event \"a \"b\" ]\"][Variant \"shatranj\"][FEN \"{SHATRANJ} w 0 1\"] e2e3 d7-d6 f1d3 1…Qd7$14 Ng1-f3 ½-½"),
+        format!("[Variant \"shatranj\"]\n[FEN \"{SHATRANJ} w KQkq -\"]\ne3 d6 Bd3 Qd7 Nf3\n\n[Event \"next\"]\n1. a3"),
+    ];
+    for pgn in spellings {
+        assert_eq!(read_pgn_game(&pgn, None).unwrap(), clean, "{pgn}");
+    }
+    let promoted = read_pgn_game("[FEN \"4k3/P6p/8/8/8/8/8/4K3 w\"] 1. a8 *", None).unwrap();
+    assert_eq!(promoted.turns()[0].played.to_string(), "a7a8q");
+}
+
+#[test]
+fn bad_pgn_is_an_error_with_its_line() {
+    let cases = [
+        ("1. e3\n\ne6 2. e5", "line 3: `e5` is not a legal move"),
+        ("1. e3\r\ne6\r\n2. what", "line 3: `what` is not a move"),
+        ("1. e3\n{never closed\n\n[Event \"x\"]\n1. d3 {ok} *", "line 2: the comment"),
+        ("1. e3 (1. d3\n\n[Event \"x\"]", "line 1: the variation"),
+        ("1. e3\n) *", "line 2: `)` closes nothing"),
+        ("\n[White Anand]", "line 2: a tag must"),
+        ("[Event \"\"]\n[Variant \"chess\"] *", "line 2: tag Variant: unknown preset `chess`"),
+        ("[FEN \"8/8 w\"] *", "line 1: tag FEN"),
+        ("[Result \"1-0\"]\n1. e3 0-1", "line 1: the Result is 1-0"),
+        ("[Variant \"sarvatobhadra\"]\n1. e3 {[%roll 3]}", "line 2: `e3` is not a legal move"),
+        ("{only a comment}", "no game"),
+    ];
+    for (pgn, expected) in cases {
+        let message = format!("{:#}", read_pgn_game(pgn, None).unwrap_err());
+        assert!(message.contains(expected), "{pgn}: {message}");
+    }
+}
+
+#[test]
+fn damaged_and_deeply_nested_pgn_never_panics() {
+    let mut random = random::stream(6, 0);
+    let whole = Pgn::new(&random_game(Rules::preset("sarvatobhadra").unwrap(), &mut random)).to_string();
+    let refused = (0..2000).filter(|_| {
+        let mut bytes = whole.clone().into_bytes();
+        for _ in 0..3 {
+            bytes[random.random_range(0..whole.len())] =
+                b"[]{}()\"\\;%$.\n\0\xff1a"[random.random_range(0..17)];
+        }
+        read_pgn_game(&String::from_utf8_lossy(&bytes), None).is_err()
+    });
+    assert!(refused.count() > 1000);
+    let nested = format!("1. e3 {}{} e6", "(".repeat(1_000_000), ")".repeat(1_000_000));
+    assert_eq!(read_pgn_game(&nested, None).unwrap().turns().len(), 2);
+}
+
+#[test]
+fn rate_reads_chess_in_any_encoding_and_says_what_it_left_out() {
+    let workshop = Workshop::new();
+    let game = |black: &str, end: &str| {
+        format!("[White \"Müller\"]\n[Black \"{black}\"]\n\n1. e4 e5 2. O-O {end}\n")
+    };
+    let pgn = game("Möller", "1-0")
+        + &game("Möller", "Nf6 1/2-1/2")
+        + &game("Möller", "*")
+        + &game("Müller", "0-1");
+    workshop.write("utf8.pgn", &pgn);
+    workshop.write("latin1.pgn", pgn.chars().map(|letter| letter as u8).collect::<Vec<_>>());
+    workshop.write(
+        "utf16.pgn",
+        format!("\u{feff}{pgn}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
+    let rated = workshop.call("rate --pgn utf8.pgn");
+    assert_eq!((&rated["games"], &rated["players"][1]["name"]), (&2.into(), &"Möller".into()));
+    assert_eq!(rated["warnings"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        [workshop.call("rate --pgn latin1.pgn"), workshop.call("rate --pgn utf16.pgn")],
+        [rated.clone(), rated]
+    );
+    workshop.refuses("rate --pgn utf8.pgn --replay", &["utf8.pgn: line 4: `e4` is not a legal move"]);
+}
+
+#[test]
+fn compressed_binary_and_empty_files_are_named() {
+    let workshop = Workshop::new();
+    workshop.write("packed", b"\x1f\x8b\x08\x00\x00\x00");
+    workshop.write("binary", b"\x7fELF\x02\x00\x00");
+    workshop.write("empty", "\n");
+    for command in ["rate --pgn", "match random random --book", "solve random --book"] {
+        workshop.call_fails(&format!("{command} packed"), &["packed is a compressed (gzip) file"]);
+        workshop.call_fails(&format!("{command} binary"), &["binary is a binary file"]);
+        workshop.call_fails(&format!("{command} empty"), &["empty", "holds no"]);
+        workshop.call_fails(&format!("{command} missing"), &["cannot read", "missing"]);
+    }
+}
+
+#[test]
+fn books_give_each_opening_to_both_players() {
+    let workshop = Workshop::new();
+    let board = "rnekfenr/pppppppp/8/8/8/4P3/PPPP1PPP/RNEKFENR";
+    let lines = [" b - - id \"a;b\"; c0 \"x\";", " b 0 1", " b KQkq - 0 1;", " b", "\tb - - hmvc 0; fmvn 1"];
+    workshop.write(
+        "book.txt",
+        format!("\u{feff}# mine\r\n{}", lines.map(|rest| format!("{board}{rest}\r\n\r\n")).concat()),
+    );
+    workshop.call("match random random --rules shatranj --book book.txt --games 10 --pgn epd.pgn");
+    let start = "rnbkqbnr/pppppppp/8/8/8/4P3/PPPP1PPP/RNBKQBNR b - - 0 1";
+    assert_eq!(tags(&workshop.read("epd.pgn"), "FEN"), [start; 10]);
+
+    workshop.write("book.pgn", "1. a3 h6 2. b3 *\n1. h3 a6 *");
+    workshop.call("match random material --book book.pgn --opening-plies 2 --games 4 --pgn pgn.pgn");
+    let pgn = workshop.read("pgn.pgn");
+    let openings: Vec<&str> =
+        pgn.lines().filter(|line| line.starts_with("1. ")).map(|line| &line[..27]).collect();
+    let (first, second) = ("1. a3 {book} 1... h6 {book}", "1. h3 {book} 1... a6 {book}");
+    assert_eq!((openings, pgn.matches("{book}").count()), (vec![first, first, second, second], 8));
+    assert_eq!(tags(&pgn, "White"), ["random", "material", "random", "material"]);
+
+    workshop.write("bad.pgn", "1. a3 *\n\n1. a4 *");
+    workshop.call_fails("match random random --book bad.pgn", &["bad.pgn: line 3: `a4`"]);
+    workshop.write("bad.epd", format!("{board} b\nk7/8/8/8/8/8/8/K7 w"));
+    workshop.call_fails("match random random --book bad.epd", &["bad.epd: line 2: the game is over"]);
+}
+
+#[test]
+fn solve_checks_best_moves_avoided_moves_and_mates() {
+    let workshop = Workshop::new().with_network("chaturanga");
+    let (in_one, in_two) = ("k7/7p/1K6/8/8/8/8/6R1 w - -", "k7/7p/8/1K6/8/8/8/6R1 w - -");
+    let lines = [
+        (in_one, "bm Rg8#; id \"one\";", true),
+        (in_one, "bm Rg7 Rg6", false),
+        (in_one, "am g1g8;", false),
+        (in_two, "dm 2;", true),
+        (in_two, "bm Kb6; dm 1;", false),
+    ];
+    workshop.write("suite.epd", lines.map(|(fen, operations, _)| format!("{fen} {operations}\n")).concat());
+    for player in ["material", "chaturanga.safetensors"] {
+        let report = workshop.json(&format!("solve suite.epd --player {player} --nodes 20000"));
+        let solved: Vec<_> =
+            report["problems"].as_array().unwrap().iter().map(|problem| &problem["solved"]).collect();
+        assert_eq!(solved, lines.map(|line| serde_json::Value::from(line.2)).each_ref(), "{report}");
+        assert_eq!((&report["solved"], &report["problems"][0]["id"]), (&2.into(), &"one".into()));
+    }
+    workshop.write("bad.epd", format!("{in_one} bm Rg8;\n{in_one} bm Rh8;"));
+    workshop.refuses("solve bad.epd --player material", &["bad.epd: line 2: bm: `Rh8` is not a legal move"]);
+}

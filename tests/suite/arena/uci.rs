@@ -1,0 +1,166 @@
+//! Our UCI engine, as a GUI or a script drives it.
+
+use std::io::{BufRead, BufReader, Write};
+
+use chaturanga::arena::read_pgn_game;
+use chaturanga::game::{Game, Kind, Position, Rules};
+use chaturanga::random;
+use rand::seq::IndexedRandom;
+
+use super::workshop::{PROGRAM, Workshop, games, tags};
+
+const MATE_IN_ONE: &str = "k7/7p/1K6/8/8/8/8/6R1 w - - 0 1";
+const ENGINE: &str = "uci --checkpoint chaturanga.safetensors";
+
+fn best_moves(output: &str) -> Vec<&str> {
+    output.lines().filter_map(|line| line.strip_prefix("bestmove ")).collect()
+}
+
+fn field<'a>(line: &'a str, name: &str) -> impl Iterator<Item = &'a str> {
+    line.split(' ').skip_while(move |word| *word != name).skip(1)
+}
+
+#[test]
+fn with_no_arguments_it_introduces_itself() {
+    let output = Workshop::new().converse("", "uci\r\nquit\r\n");
+    assert!(output.starts_with("id name Chaturanga") && output.ends_with("uciok\n"), "{output}");
+    assert!(output.contains("Threads type spin default 1 ") && output.contains("default chaturanga var"));
+}
+
+#[test]
+fn every_limit_ends_in_a_legal_move_before_the_end_of_input_does() {
+    let limits = [
+        "nodes 300",
+        "movetime 5",
+        "depth 2",
+        "mate 1",
+        "wtime 50 btime -7 binc 1 movestogo 3",
+        "nodes x",
+        "",
+    ];
+    let script: String = limits.map(|limit| format!("position startpos moves e2e3\ngo {limit}\n")).concat();
+    let output = Workshop::new().with_network("chaturanga").engine("chaturanga", script);
+    let mut game = Game::start(Rules::default());
+    game.play_text("e3").unwrap();
+    assert_eq!(best_moves(&output).iter().filter(|best| game.position().parse_move(best).is_ok()).count(), 7);
+    let last_info = output.lines().take_while(|line| line.starts_with("info")).last().unwrap();
+    assert_eq!(field(last_info, "nodes").next(), Some("300"));
+    assert_eq!(field(last_info, "wdl").take(3).map(|part| part.parse::<u32>().unwrap()).sum::<u32>(), 1000);
+    game.play_text(&field(last_info, "pv").collect::<Vec<_>>().join(" ")).unwrap();
+}
+
+#[test]
+fn an_infinite_search_answers_isready_and_holds_its_move_until_stop() {
+    let workshop = Workshop::new().with_network("chaturanga");
+    let mut child = workshop.command(ENGINE).spawn().unwrap();
+    let (mut input, mut lines) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut ask = |command: &str, answer: &str| {
+        writeln!(input, "{command}").unwrap();
+        let mut lines = lines.by_ref().map(Result::unwrap);
+        let found = lines.find(|line| line.contains(answer) || line.starts_with("bestmove")).unwrap();
+        assert!(found.contains(answer), "{command}: {found}");
+    };
+    ask(&format!("position fen {MATE_IN_ONE}\ngo infinite"), "score mate 1 wdl 1000 0 0");
+    (0..20).for_each(|_| ask("isready", "readyok"));
+    ask("stop", "bestmove g1g8");
+    ask("position startpos\ngo nodes 1000000000000\nisready", "readyok");
+    ask("quit", "bestmove");
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn options_choose_the_network_the_rules_and_the_lines() {
+    let workshop = Workshop::new().with_network("shatranj");
+    for search in ["mcts", "alphabeta"] {
+        let options = [
+            ("Rules", "elephant=silver"),
+            ("checkpoint", "shatranj.safetensors"),
+            ("MultiPV", "3"),
+            ("Search", search),
+            ("Hash", "1"),
+            ("Threads", "2"),
+        ];
+        let script = options.map(|(name, value)| format!("setoption name {name} value {value}\n")).concat();
+        let output = workshop.converse("uci", script + "d\ngo nodes 400");
+        assert!(
+            output.contains("Rules: shatranj (elephant=silver)")
+                && output.contains("was trained on shatranj"),
+            "{output}"
+        );
+        assert!(
+            output.contains("multipv 3") && !output.contains("multipv 4") && !output.contains("error"),
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn it_moves_past_the_end_of_the_game_whenever_it_can() {
+    let script = "position fen k7/8/8/8/8/8/7r/K6R w moves h1h2\ngo nodes 20\n\
+        position fen k7/8/8/8/8/8/7r/K6R w moves h1h2 a8b8 a1b1\ngo movetime 5\n\
+        position fen k5R1/7p/1K6/8/8/8/8/8 b\ngo nodes 20";
+    let output = Workshop::new().with_network("chaturanga").engine("chaturanga", script);
+    assert_eq!(
+        best_moves(&output).iter().map(|best| &best[..2]).collect::<Vec<_>>(),
+        ["a8", "b8", "(n"],
+        "{output}"
+    );
+}
+
+#[test]
+fn before_a_roll_it_rolls_for_itself() {
+    let workshop = Workshop::new().with_network("sarvatobhadra");
+    let script = "setoption name Seed value 7\n".to_owned() + &"go nodes 10\n".repeat(40);
+    let output = workshop.engine("sarvatobhadra", script);
+    let rolls: Vec<Kind> = output
+        .lines()
+        .filter_map(|line| Kind::from_face(field(line, "roll").next()?.parse().ok()?))
+        .collect();
+    assert!(rolls.len() == 40 && Kind::ALL.iter().all(|kind| rolls.contains(kind)), "{rolls:?}");
+    let start = Position::start(Rules::preset("sarvatobhadra").unwrap());
+    for (kind, best) in rolls.into_iter().zip(best_moves(&output)) {
+        start.rolled(kind).unwrap().parse_move(best).unwrap();
+    }
+}
+
+#[test]
+fn garbage_gets_complaints_and_every_go_its_answer() {
+    let words = "position fen startpos moves e2e3 0000 k7/8/8/8/8/8/8/K6R w setoption name value Hash Rules UCI_Variant \
+        Checkpoint shatranj goal=capture -1 0 1 99999999999999999999999 ucinewgame stop isready uci d \u{fffd} \0 é";
+    let (words, mut random) = (words.split(' ').collect::<Vec<_>>(), random::stream(7, 0));
+    let mut script = b"\xff\xfe\n".to_vec();
+    script.extend([b'x'; 3 << 20]);
+    for line in 0..3000 {
+        let first = ["position", "position startpos moves", "setoption name", "", "go nodes 3"][line % 5];
+        let rest: Vec<&str> = (0..line % 7).map(|_| *words.choose(&mut random).unwrap()).collect();
+        script.extend(format!("\n{first} {}", rest.join(" ")).bytes());
+    }
+    let output = Workshop::new().with_network("chaturanga").engine("chaturanga", script);
+    assert_eq!(best_moves(&output).len(), 600);
+    assert!(
+        output.contains("error: a line is longer than 1 MiB") && output.contains("error: unknown option")
+    );
+}
+
+#[test]
+fn through_uci_it_plays_as_it_does_in_process() {
+    for (preset, change) in [("chaturanga", "raja_leap=true"), ("sarvatobhadra", "unanswered_check=loss")] {
+        let workshop = Workshop::new().with_network(preset);
+        let outside = format!("uci:\"{PROGRAM}\" uci --checkpoint @{preset}.safetensors");
+        let [inside, outside] =
+            [(format!("@{preset}.safetensors"), "in"), (outside, "out")].map(|(player, file)| {
+                let flags = format!(
+                    "--rules {preset} --rule {change} --nodes 1 --games 4 --max-moves 30 --concurrency 1 --timeout 60 --pgn {file}"
+                );
+                assert_eq!(workshop.call(&format!("match '{player}' random {flags}"))["forfeits"][0], 0);
+                let pgn = workshop.read(file);
+                assert_eq!(tags(&pgn, "Rules"), [change; 4]);
+                games(&pgn)
+                    .iter()
+                    .map(|game| read_pgn_game(game, None).unwrap())
+                    .collect::<Vec<_>>()
+            });
+        assert_eq!(inside, outside);
+    }
+}
