@@ -13,6 +13,7 @@ pub(crate) mod shard;
 #[cfg(feature = "store")]
 pub use export::export_pgn;
 pub use metrics::{Metrics, Strength, WorkerRate};
+#[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use record::Targets;
 pub use record::{Choice, GameRecord, Ply, Searched};
 pub use run::RunFolder;

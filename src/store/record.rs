@@ -59,6 +59,7 @@ impl Searched<'_> {
     }
 
     /// The policy as [`Targets::policies`] holds it.
+    #[cfg(all(feature = "torch", feature = "store"))]
     pub(crate) fn roots(&self) -> &[u8] {
         self.policy
     }
@@ -66,6 +67,7 @@ impl Searched<'_> {
 
 impl Targets {
     /// Adds a search; `policy` is in order of [`Move::code`].
+    #[cfg(all(feature = "torch", feature = "store"))]
     pub fn push(&mut self, value: f32, draw: f32, policy: impl ExactSizeIterator<Item = f32>) {
         self.values.push((value * 127.0).round() as i8);
         self.draws.push((draw * 255.0).round() as u8);

@@ -55,6 +55,7 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
+    #[cfg(feature = "torch")]
     pub fn write(&self, path: &Path) -> Result<()> {
         write(path, &self.games, self.origin.as_ref())
     }
@@ -100,6 +101,8 @@ fn encode(games: &[GameRecord], origin: Option<&Origin>) -> Result<Vec<u8>> {
     let name = format!("shard-{:p}", &columns);
     let file = hdf5::File::with_options()
         .with_fapl(|access| access.core_filebacked(false).libver_v18())
+        // With the usual size of index nodes, even a shard of one game would take 30 kB.
+        .with_fcpl(|creation| creation.istore_k(2))
         .create(name)?;
     file.new_attr::<u32>().create("format_version")?.write_scalar(&VERSION)?;
     let mut texts = vec![

@@ -56,6 +56,7 @@ const RANGES: &[(&str, f64, f64)] = &[
     ("evaluation.checks", 0.0, 1000.0),
     ("evaluation.nodes", 1.0, 1e6),
     ("evaluation.pairs", 1.0, 1e4),
+    ("trainer.least_positions", 0.0, 1e8),
     ("trainer.borrow_share", 0.01, 1.0),
     ("storage.checkpoints", 1.0, 1e5),
     ("storage.limit_gb", 0.0, 1e9),

@@ -113,6 +113,11 @@ impl Harvest {
         *self.endings.entry(game.outcome.reason.name().to_owned()).or_default() += 1;
     }
 
+    /// About how many more games would bring it to that many positions.
+    pub fn games_short_of(&self, positions: u64) -> u64 {
+        (positions.saturating_sub(self.plies) * self.games).div_ceil(self.plies.max(1))
+    }
+
     /// Notes a worker's shard, which came while the trainer was at that generation.
     pub fn credit(&mut self, worker: &str, games: &[GameRecord], effort: Effort, generation: u32) {
         let sums = self.workers.entry(worker.to_owned()).or_default();

@@ -43,6 +43,7 @@ impl Settings {
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub(crate) struct Role {
     pub plays: bool,
+    pub least_positions: u64,
     pub borrow_share: f64,
 }
 

@@ -94,12 +94,15 @@ impl Trainer<'_> {
     fn play_games(&mut self, plan: &mut Plan) -> Result<()> {
         let threads = self.pool.current_num_threads();
         let per_round = Players::games_per_round(&self.network, plan.assignment.simulations, threads);
-        let (wanted, mut asked) = (self.settings.games_on(threads), 0);
+        let (mut wanted, mut asked) = (self.settings.games_on(threads), 0);
         while asked < wanted && !self.halt_signal()() {
             let games = per_round.min(wanted - asked);
             asked += games;
             self.round(plan, games)?;
             self.collect()?;
+            if asked == wanted {
+                wanted += self.supply.harvest.games_short_of(self.settings.trainer.least_positions);
+            }
             if asked < wanted {
                 self.tick();
                 self.tell_activity(&format!("playing: {asked} of {wanted} games"));
@@ -115,12 +118,13 @@ impl Trainer<'_> {
 
     /// Trains on workers' games as they come, and no more than they earn, until there are enough.
     fn await_games(&mut self, plan: &mut Plan) -> Result<()> {
-        let wanted = self.settings.selfplay.games;
         loop {
             self.collect()?;
             let steps_before = plan.lesson.steps;
             self.round(plan, 0)?;
             let games = self.supply.harvest.games;
+            let missing = self.supply.harvest.games_short_of(self.settings.trainer.least_positions);
+            let wanted = self.settings.selfplay.games.max(games + missing);
             if games >= wanted || self.halt_signal()() {
                 return Ok(());
             }
