@@ -7,3 +7,4 @@ mod resnet;
 mod rules;
 mod search;
 mod study;
+mod training;

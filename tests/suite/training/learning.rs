@@ -1,0 +1,159 @@
+//! The loop: it learns, repeats itself, stores what it played, and starts from others' work.
+
+use std::fs;
+use std::sync::atomic::AtomicBool;
+
+use chaturanga::arena::{Baseline, quick_match, read_pgn_game};
+use chaturanga::game::Rules;
+use chaturanga::network::Network;
+use chaturanga::random;
+use chaturanga::store::export_pgn;
+
+use super::harness::{Run, assert_names, assert_refused, complete, cut_short};
+use crate::common::random_rules;
+
+const LEARNING: [&str; 6] = [
+    "training.lambda=0.99",
+    "selfplay.games=24",
+    "selfplay.simulations=12",
+    "selfplay.final_simulations=12",
+    "training.batch=256",
+    "training.reuse=2",
+];
+
+fn assert_beats_its_untrained_self(run: &Run) {
+    let trained = Network::load(&run.folder().latest()).unwrap();
+    let untrained = Network::load(&run.file("checkpoints/gen-000000.safetensors")).unwrap();
+    let stop = AtomicBool::new(false);
+    let tally = quick_match(&trained, Baseline::Network(untrained), Rules::default(), 30, 16, 1, &stop);
+    let tally = tally.unwrap().unwrap();
+    assert!(tally.elo() > tally.margin(), "{tally}");
+}
+
+#[test]
+fn a_short_run_learns_and_another_learns_from_its_compact_shards() {
+    let run = Run::trained(12, &[&LEARNING[..], &["storage.save_every=30s"]].concat());
+    assert_beats_its_untrained_self(&run);
+    let shards = run.folder().shards().unwrap();
+    let bytes: u64 = shards.iter().map(|shard| shard.metadata().unwrap().len()).sum();
+    assert!(bytes <= 32 * run.last().positions, "{bytes} bytes for {} positions", run.last().positions);
+
+    // Its own eight games could teach it nothing.
+    let borrower = Run::new();
+    let mut request =
+        borrower.request(1, &["training.batch=256", "training.lambda=0.99", "training.reuse=1", "seed=2"]);
+    request.games_from = Some(run.path.clone());
+    assert_eq!(complete(&request).unwrap().1, "");
+    assert_beats_its_untrained_self(&borrower);
+    assert_eq!(borrower.last().games, 8);
+    borrower.assert_adds_up();
+}
+
+#[test]
+fn the_same_seed_threads_and_generations_give_the_same_checkpoint() {
+    let (here, program, other_seed) =
+        (Run::trained(4, &["threads=2", "seed=7"]), Run::new(), Run::trained(4, &["threads=2", "seed=8"]));
+    // Neither when it saves nor its quick matches may matter.
+    let flags = "--generations 4 --threads 2 --seed 7 --set storage.save_every=30s --set evaluation.checks=2";
+    let output = program.trainer(flags).succeeds();
+    assert_names(
+        &output,
+        &["games/s", "playouts/s", "value loss", "draws", "Against random", "Against material"],
+    );
+    assert!(here.bytes("latest.safetensors") == program.bytes("latest.safetensors"));
+    assert!(here.bytes("latest.safetensors") != other_seed.bytes("latest.safetensors"));
+}
+
+#[test]
+fn under_any_rules_stored_games_replay_to_their_result_and_export_as_pgn() {
+    let mut random = random::stream(3, 0);
+    let drawn = (0..6).map(|_| random_rules(&mut random));
+    for rules in drawn.chain([Rules::preset("sarvatobhadra").unwrap()]) {
+        let run = Run::new();
+        let mut request = run.request(2, &["evaluation.checks=1"]);
+        request.rule_changes = rules.changes_from(&Rules::default());
+        complete(&request).unwrap();
+        run.assert_adds_up();
+
+        let (games, path) = (run.games(), run.scratch.path().join("games.pgn"));
+        assert_eq!(export_pgn(&run.folder(), &path).unwrap(), 16);
+        let pgn = fs::read_to_string(path).unwrap();
+        let texts: Vec<String> = pgn.split("[Event ").skip(1).map(|rest| format!("[Event {rest}")).collect();
+        assert_eq!(texts.len(), games.len());
+        for (record, text) in games.iter().zip(texts) {
+            assert!(record.has_targets() && *record.start.rules() == rules);
+            let (replayed, read) = (record.replay().unwrap(), read_pgn_game(&text, None).unwrap());
+            assert_eq!(replayed.outcome(), Some(record.outcome), "{rules}");
+            let moves = read.turns().iter().map(|turn| turn.played);
+            assert!(moves.eq(record.plies.iter().map(|ply| ply.played)), "{text}");
+            assert_eq!(read.outcome(), Some(record.outcome), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_generation_of_short_games_takes_more_of_them() {
+    let run = Run::trained(1, &["rules=sarvatobhadra", "trainer.least_positions=3000"]);
+    assert!((3000..4500).contains(&run.last().positions), "{}", run.last().positions);
+}
+
+#[test]
+fn a_finished_run_stays_as_it_is_until_a_larger_budget_extends_it() {
+    let run = Run::trained(2, &["evaluation.checks=1"]);
+    let files = || ["latest.safetensors", "metrics.jsonl", "trainer.state"].map(|name| run.bytes(name));
+    let before = files();
+    let (summary, _) = complete(&run.request(2, &["evaluation.checks=1"])).unwrap();
+    assert!(files() == before);
+    assert_eq!(summary.strength.unwrap(), run.last().strength);
+
+    run.train(4, &[]).unwrap();
+    assert_eq!((run.last().generation, run.last().games), (4, 32));
+    assert!(run.bytes("metrics.jsonl").starts_with(&before[1]));
+    run.assert_adds_up();
+
+    let seconds = run.last().seconds + 0.3;
+    run.train(0, &[&format!("budget.time={:.0}ms", seconds * 1000.0 + 1.0)]).unwrap();
+    assert!(run.last().seconds >= seconds);
+    // The generation that the clock cut short has no line of its own with a handful of games.
+    let counts: Vec<u64> = run.metrics().iter().map(|line| line.endings.values().sum()).collect();
+    assert!(counts.iter().all(|&games| games >= 4) && counts.iter().sum::<u64>() == run.last().games);
+    run.assert_adds_up();
+}
+
+#[test]
+fn a_new_run_starts_from_the_weights_and_rules_of_another() {
+    let (source, run) = (Run::trained(2, &["rules=shatranj"]), Run::new());
+    let mut request = run.request(1, &["network.value_width=64"]);
+    request.from = Some(source.folder().latest());
+    assert_refused(complete(&request), &["sparse 32+32", "sparse 64+32"]);
+
+    request.settings[1] = "network.value_width=32".into();
+    request.from = Some(source.path.clone());
+    complete(&request).unwrap();
+    let [theirs, first] = [source.folder().latest(), run.file("checkpoints/gen-000000.safetensors")]
+        .map(|path| Network::load(&path).unwrap());
+    assert_eq!(first.info().rules, Rules::preset("shatranj").unwrap());
+    let start = source.games()[0].start;
+    let [theirs, first] = [theirs, first].map(|network| network.predict(&start).unwrap().wdl.value());
+    assert!((theirs - first).abs() < 1e-3 && theirs != 0.0, "{theirs} and {first}");
+}
+
+#[test]
+fn borrowed_games_are_checked_and_their_run_is_left_alone() {
+    let (lender, run) = (Run::trained(3, &["rules=shatranj"]), Run::new());
+    let mut request = run.request(1, &["rules=chaturanga"]);
+    request.games_from = Some(lender.path.clone());
+    assert_refused(complete(&request), &["--games-from", "shatranj", "chaturanga"]);
+    assert!(!run.path.exists());
+
+    let shards = lender.folder().shards().unwrap();
+    cut_short(&shards[0]);
+    request.settings.pop();
+    assert_names(&complete(&request).unwrap().1, &["00000000.h5", "goes on without it"]);
+    assert_eq!(lender.folder().shards().unwrap(), shards);
+
+    drop(lender);
+    request.settings = vec!["budget.generations=2".into()];
+    assert_names(&complete(&request).unwrap().1, &["2 of the replay window's shards are gone"]);
+    run.assert_adds_up();
+}
