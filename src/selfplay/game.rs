@@ -1,9 +1,7 @@
 //! One self-play game, apart from the playouts, which a driver runs for it.
 
-use rand::RngExt;
-use rand::seq::IndexedRandom;
-
 use super::SelfPlaySettings;
+use super::opening::Opening;
 use crate::game::{Game, Rules};
 use crate::random::{self, Random};
 use crate::search::gumbel::{Gumbel, Halving};
@@ -32,7 +30,7 @@ pub(crate) struct GameInPlay {
     assignment: Assignment,
     number: u64,
     random: Random,
-    random_plies: usize,
+    opening: Opening,
     game: Game,
     choices: Vec<Choice>,
     targets: Targets,
@@ -40,14 +38,13 @@ pub(crate) struct GameInPlay {
 
 impl GameInPlay {
     pub fn new(assignment: &Assignment, number: u64) -> Self {
-        let (mut random, settings) = (random::stream(assignment.seed, number), &assignment.settings);
-        let starts_at_random = settings.random_plies > 0 && random.random_bool(settings.random_start_share);
+        let mut random = random::stream(assignment.seed, number);
         let game = Game::start(assignment.rules);
         Self {
             tree: Tree::new(&game, assignment.simulations as usize * TREE_BYTES_PER_SIMULATION),
             assignment: *assignment,
             number,
-            random_plies: if starts_at_random { random.random_range(1..=settings.random_plies) } else { 0 },
+            opening: Opening::draw(&assignment.rules, &assignment.settings, &mut random),
             random,
             game,
             choices: Vec::new(),
@@ -66,11 +63,8 @@ impl GameInPlay {
         while self.game.outcome().is_none() {
             if let Some(kind) = self.game.position().random_roll(&mut self.random) {
                 self.game.roll(kind).expect("the die rests only on a possible face");
-            } else if self.choices.len() < self.random_plies {
-                let moves = self.game.position().move_list();
-                self.game.play_unchecked(
-                    *moves.choose(&mut self.random).expect("a game that is not over has a move"),
-                );
+            } else if let Some(played) = self.opening.random_move(&self.game, &mut self.random) {
+                self.game.play_unchecked(played);
                 self.choices.push(Choice::Random);
             } else {
                 if self.assignment.settings.reuse_tree {

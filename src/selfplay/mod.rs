@@ -2,6 +2,7 @@
 
 mod batched;
 mod game;
+mod opening;
 mod settings;
 mod sparse;
 

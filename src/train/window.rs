@@ -14,6 +14,10 @@ use crate::store::GameRecord;
 /// The network must also value a position before its roll, so it sees this share of them so.
 const UNROLLED_SHARE: f64 = 1.0 / 3.0;
 
+/// In Sarvatobhadra a result fades towards a draw by this factor for each ply until it. White
+/// loses nearly every game, so how long it holds out is all that it has to learn from.
+const DICE_DISCOUNT: f32 = 0.98;
+
 struct Sample {
     position: Packed,
     value: i16,
@@ -57,12 +61,14 @@ impl Window {
             .filter_map(|((position, _), found)| Some((position, found?)));
         let searched: Vec<_> = searched.collect();
 
+        let discount = if self.rules.has_dice() { DICE_DISCOUNT } else { 1.0 };
         // TD(λ), from the end of the game backwards, in White's terms.
         let mut targets = vec![(0.0, 0.0); searched.len()];
         let (mut value, mut draw) =
             (game.outcome.value_for(Side::White), f32::from(game.outcome.winner.is_none()));
         for (target, (position, found)) in targets.iter_mut().zip(&searched).rev() {
             let sign = if position.mover() == Side::White { 1.0 } else { -1.0 };
+            (value, draw) = (value * discount, 1.0 - (1.0 - draw) * discount);
             value += (1.0 - self.lambda) * (sign * found.value - value);
             draw += (1.0 - self.lambda) * (found.draw - draw);
             *target = (sign * value, draw);

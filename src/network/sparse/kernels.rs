@@ -11,6 +11,10 @@ use crate::network::Wdl;
 /// proves that this processor can run it.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
+    #[cfg_attr(
+        not(all(feature = "torch", feature = "store")),
+        expect(dead_code, reason = "only `bench` shows it")
+    )]
     pub name: &'static str,
     value: unsafe fn(&mut Forward, &Position, &Threats) -> Wdl,
     policy: unsafe fn(&mut Forward, &Position, &Threats, &[Move], &mut [f32]),

@@ -7,6 +7,8 @@ mod lanes;
 pub(crate) mod moves;
 mod weights;
 
-pub(crate) use kernels::{Evaluator, Kernel};
+pub(crate) use kernels::Evaluator;
+#[cfg(all(feature = "torch", feature = "store"))]
+pub(crate) use kernels::Kernel;
 pub use weights::SparseShape;
 pub(crate) use weights::SparseWeights;
