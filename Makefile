@@ -2,7 +2,7 @@
 
 RUN ?= data/runs/default
 
-.PHONY: train build test bench env setup
+.PHONY: train build test test-slurm bench env setup
 
 train: build
 	target/release/chaturanga train --run $(RUN) $(ARGS)
@@ -14,6 +14,10 @@ build: setup
 test:
 	scripts/setup.sh --tests
 	cargo test --release --locked
+
+# Needs Debian's slurmctld, slurmd, slurm-client and munge; it starts a private cluster.
+test-slurm: build
+	tests/slurm/run.sh
 
 # Our speed beside Fairy-Stockfish's, which must be installed.
 bench: build
