@@ -48,8 +48,9 @@ fn assert_opens_whole_and_resumes(run: &Run) {
     );
 
     let mut request = Request::new(&run.path);
+    // A generation trains on the games of the one before, so the second is sure to train.
     request.settings =
-        vec![format!("budget.generations={}", last.generation + 1), "trainer.least_positions=0".into()];
+        vec![format!("budget.generations={}", last.generation + 2), "trainer.least_positions=0".into()];
     assert_eq!(complete(&request).unwrap().1, "");
     run.assert_adds_up();
     assert!(run.last().games > last.games && run.last().samples > last.samples);
