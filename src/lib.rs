@@ -6,6 +6,7 @@
 
 mod files;
 mod spelling;
+mod spreadsheet;
 
 pub mod random;
 

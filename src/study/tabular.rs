@@ -74,12 +74,6 @@ pub(super) fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> Result<String>
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-/// A CSV cell that a spreadsheet will not run as a formula.
-pub(super) fn csv_text(text: &str) -> String {
-    let risky = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
-    format!("{}{text}", if risky { "'" } else { "" })
-}
-
 pub(super) fn csv_number(value: Option<impl Into<f64>>) -> String {
     value.map_or_else(String::new, |value| format!("{:.4}", value.into()))
 }

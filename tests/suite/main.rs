@@ -3,6 +3,7 @@
 mod arena;
 mod common;
 mod formats;
+mod models;
 mod resnet;
 mod rules;
 mod search;

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Standings;
 use crate::files;
+use crate::spreadsheet::csv_text;
 
 const COLUMNS: &str = "name,group,elo,margin,low,high,bound,games,wins,draws,losses,score,superiority,forfeits,run,training_seconds";
 
@@ -28,7 +29,7 @@ impl Standings {
             let values = serde_json::to_value(player)?;
             let cell = |column| match &values[column] {
                 serde_json::Value::Null => String::new(),
-                serde_json::Value::String(text) => inert(text),
+                serde_json::Value::String(text) => csv_text(text),
                 number if number.is_f64() => format!("{:.4}", number.as_f64().unwrap_or_default()),
                 number => number.to_string(),
             };
@@ -43,7 +44,7 @@ impl Standings {
     }
 
     fn write_crosstable(&self, path: &Path) -> Result<()> {
-        let names = || self.players.iter().map(|player| inert(&player.name));
+        let names = || self.players.iter().map(|player| csv_text(&player.name));
         // A spreadsheet would take 5/12 for a date.
         let cells = self.cross_rows(|tally| format!("{} of {}", tally.points(), tally.games()));
         let rows = names().zip(cells).map(|(name, cells)| [vec![name], cells].concat());
@@ -57,9 +58,4 @@ fn write_rows(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Resul
         rows.into_iter().try_for_each(|row| writer.write_record(row))?;
         Ok(writer.flush()?)
     })
-}
-
-/// Keeps a spreadsheet from running a name as a formula.
-fn inert(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
 }

@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::measures::{Cell, Measure, measures};
 use super::{Findings, Trend};
 use crate::game::Game;
+use crate::spreadsheet::csv_text;
 use crate::study::archive::Archive;
 use crate::study::openings::OpeningTable;
-use crate::study::tabular::{self, Unit, csv_estimate, csv_text};
+use crate::study::tabular::{self, Unit, csv_estimate};
 
 const CELL_WIDTH: usize = 28;
 

@@ -5,7 +5,8 @@ use std::fmt;
 use anyhow::Result;
 
 use super::table::{Figures, OpeningTable, Row};
-use crate::study::tabular::{self, Unit, count, csv_estimate, csv_number, csv_text};
+use crate::spreadsheet::csv_text;
+use crate::study::tabular::{self, Unit, count, csv_estimate, csv_number};
 
 const HEADER: [&str; 12] = [
     "Move", "Games", "Random", "Noise", "Own", "Share", "White", "Draw", "Black", "Prior", "Search", "Value",
