@@ -52,7 +52,8 @@ pub fn speeds(network: &Network, time: Duration, threads: usize, report: Report<
         report("alpha-beta nodes/s, 1 thread", search(Algorithm::AlphaBeta, 1)?)?;
         report(&format!("alpha-beta nodes/s, {threads} threads"), search(Algorithm::AlphaBeta, threads)?)?;
     }
-    let (alone, together) = (self_play(network, 1, time * 2)?, self_play(network, threads, time * 2)?);
+    let (alone, together) =
+        in_turns(|| self_play(network, 1, time / 2), || self_play(network, threads, time / 2))?;
     report("self-play playouts/s, 1 thread", alone)?;
     report(&format!("self-play playouts/s, {threads} threads"), together)?;
     report(&format!("self-play speed-up on {threads} threads"), together / alone)
@@ -104,14 +105,17 @@ fn batch_speeds(
         // Reading a number waits for the device.
         let forward = || evaluator.forward(&inputs).map(|(wdl, _)| wdl.double_value(&[0, 0]));
         forward()?;
-        Ok(rate(time * 4, || forward().map_or(1, |_| size as u64)))
+        Ok(rate(time, || forward().map_or(1, |_| size as u64)))
     };
-    let bare = pool.broadcast(|_| bare_rate()).into_iter().sum::<Result<f64>>()?;
-    let started = Instant::now();
-    let halted = || started.elapsed() >= time * 4;
-    let round =
-        pool.install(|| Players::new(device).play(network, &assignment, &mut 0, u64::MAX, &halted))?;
-    let playing = round.batched_leaves as f64 / started.elapsed().as_secs_f64();
+    let bare = || pool.broadcast(|_| bare_rate()).into_iter().sum::<Result<f64>>();
+    let (mut players, mut next_game) = (Players::new(device), 0);
+    let play = || {
+        let started = Instant::now();
+        let halted = || started.elapsed() >= time;
+        let round = pool.install(|| players.play(network, &assignment, &mut next_game, u64::MAX, &halted))?;
+        Ok(round.batched_leaves as f64 / started.elapsed().as_secs_f64())
+    };
+    let (bare, playing) = in_turns(bare, play)?;
     report(&format!("bare forward positions/s, {threads} x {size}"), bare)?;
     report(&format!("self-play positions/s, {threads} x {size}"), playing)?;
     report("self-play to bare forward", playing / bare)
@@ -151,6 +155,20 @@ pub fn signature() -> Result<u64> {
         }
     }
     Ok(nodes)
+}
+
+/// The means of two rates that are measured in turns, so that a drift in the machine's speed
+/// falls on both alike.
+fn in_turns(
+    mut one: impl FnMut() -> Result<f64>,
+    mut other: impl FnMut() -> Result<f64>,
+) -> Result<(f64, f64)> {
+    const TURNS: u32 = 6;
+    let mut sums = (0.0, 0.0);
+    for _ in 0..TURNS {
+        sums = (sums.0 + one()?, sums.1 + other()?);
+    }
+    Ok((sums.0 / f64::from(TURNS), sums.1 / f64::from(TURNS)))
 }
 
 /// Repeats some work, which says how much it did, and returns the amount a second.

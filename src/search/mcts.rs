@@ -37,7 +37,7 @@ impl<'a> Watch<'a> {
     pub fn grant(&mut self, tree: &Tree, tally: &Tally, report: &mut dyn FnMut(&Analysis)) -> u64 {
         let elapsed = self.started.elapsed();
         let out_of_time = tally.playouts > 0 && (elapsed >= self.time || self.stop.load(Ordering::Relaxed));
-        if out_of_time || tree.root().proof.is_some() || tree.root_children().is_empty() {
+        if out_of_time || tree.root().is_settled() || tree.root_children().is_empty() {
             return 0;
         }
         if elapsed >= self.next_report {

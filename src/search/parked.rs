@@ -69,7 +69,7 @@ impl Tree {
                 let node = &mut self.nodes[index];
                 undo.push((index, node.visits, node.value));
                 node.visits += 1;
-                if !follows_roll && index != self.root && node.proof.is_none() {
+                if !follows_roll && index != self.root && !node.is_settled() {
                     node.value += (1.0 - node.value) / node.visits as f32;
                 }
             }

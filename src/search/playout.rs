@@ -141,8 +141,8 @@ impl Tree {
             let Step { node: index, is_dice } = playout.end();
             let (index, at_root) = (index as usize, playout.path.len() == 1);
             let node = &self.nodes[index];
-            if let Some(proof) = node.proof.filter(|_| !at_root) {
-                return Need::Nothing(proof.wdl());
+            if node.is_settled() && !at_root {
+                return Need::Nothing(node.wdl());
             }
             if node.child_count == 0 {
                 playout.threats = Threats::of(&playout.position);
@@ -220,16 +220,19 @@ impl Tree {
         parent
     }
 
-    /// The faces are equally likely, so they take turns.
+    /// The faces are equally likely, so those that are still open take turns.
     fn least_visited_face(&self, dice: usize) -> usize {
-        self.nodes[dice].children().min_by_key(|&face| self.nodes[face].visits).unwrap_or(dice)
+        self.nodes[dice]
+            .children()
+            .min_by_key(|&face| (self.nodes[face].is_settled(), self.nodes[face].visits))
+            .unwrap_or(dice)
     }
 
     /// Adds a leaf's chances, for its side to move, to every node of the path.
     #[inline(always)]
     pub fn back_up(&mut self, playout: &Playout, leaf: Wdl) {
         let (mut value, mut draw) = (leaf.value(), leaf.draw);
-        let mut proven_below = false;
+        let mut settled_below = false;
         for (height, step) in playout.path.iter().rev().enumerate() {
             let index = step.node as usize;
             if height > 0 && !step.is_dice {
@@ -238,14 +241,13 @@ impl Tree {
             if height > 0 && step.is_dice {
                 (value, draw) = self.sample_that_averages_faces(index);
             }
-            if proven_below && let Some(proof) = self.proof_from_children(index, step.is_dice) {
-                self.nodes[index].prove(proof);
+            if settled_below && self.settle_from_children(index, step.is_dice) {
                 (value, draw) = (self.nodes[index].value, self.nodes[index].draw);
             }
             let node = &mut self.nodes[index];
             node.visits = node.visits.saturating_add(1);
-            proven_below = node.proof.is_some();
-            if !proven_below {
+            settled_below = node.is_settled();
+            if !settled_below {
                 let share = 1.0 / node.visits as f32;
                 node.value += (value - node.value) * share;
                 node.draw += (draw - node.draw) * share;
@@ -265,8 +267,22 @@ impl Tree {
         (sample(|node| node.value), sample(|node| node.draw))
     }
 
-    fn proof_from_children(&self, parent: usize, is_dice: bool) -> Option<Proof> {
-        let proofs = self.nodes[self.nodes[parent].children()].iter().map(|child| child.proof);
-        if is_dice { Proof::of_every_face(proofs) } else { Proof::of_best_move(proofs) }
+    /// Proves a node, or else gives it its exact expected result, if its children allow either.
+    fn settle_from_children(&mut self, parent: usize, is_dice: bool) -> bool {
+        let children = &self.nodes[self.nodes[parent].children()];
+        let proofs = children.iter().map(|child| child.proof);
+        if let Some(proof) = if is_dice { Proof::of_every_face(proofs) } else { Proof::of_best_move(proofs) }
+        {
+            self.nodes[parent].prove(proof);
+        } else if children.iter().all(Node::is_settled) {
+            let mean =
+                |figure: fn(&Node) -> f32| children.iter().map(figure).sum::<f32>() / children.len() as f32;
+            let (value, draw) = match children.iter().min_by(|one, other| one.value.total_cmp(&other.value)) {
+                Some(best) if !is_dice => (-best.value, best.draw),
+                _ => (mean(|face| face.value), mean(|face| face.draw)),
+            };
+            self.nodes[parent].settle(value, draw);
+        }
+        self.nodes[parent].is_settled()
     }
 }

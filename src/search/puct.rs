@@ -40,10 +40,10 @@ impl Tree {
         {
             let value = if child.visits == 0 { unvisited_value } else { -child.value };
             let score = match child.proof {
-                None => value + exploration * child.prior / (child.visits as f32 + 1.0),
                 Some(Proof::Win(_)) => f32::MIN,
                 // There is nothing left to explore.
-                Some(_) => value,
+                _ if child.is_settled() => value,
+                _ => value + exploration * child.prior / (child.visits as f32 + 1.0),
             };
             if score > best_score {
                 (best, best_score) = (index, score);

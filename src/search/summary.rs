@@ -39,7 +39,7 @@ impl Tree {
 
     fn lines(&self, parent: &Node, position: &Position) -> Vec<Line> {
         let mut children: Vec<&Node> = self.nodes[parent.children()].iter().collect();
-        children.sort_by(|one, other| preference(other, one));
+        children.sort_by(|one, other| preference(parent, other, one));
         children.into_iter().map(|child| self.line(parent, child, *position)).collect()
     }
 
@@ -51,7 +51,7 @@ impl Tree {
             position.play_unchecked(node.played());
             let goes_on = moves.len() < LONGEST_LINE && !position.awaits_roll();
             let visited = self.nodes[node.children()].iter().filter(|child| goes_on && child.visits > 0);
-            next = visited.max_by(|one, other| preference(one, other));
+            next = visited.max_by(|one, other| preference(node, one, other));
         }
         Line {
             moves,
@@ -63,9 +63,11 @@ impl Tree {
     }
 }
 
-/// Which of two moves is better: by proven result, then visits, then value, then prior.
-fn preference(one: &Node, other: &Node) -> std::cmp::Ordering {
-    let rank = |child: &Node| (child.proof.map_or(0, |proof| proof.before_move().merit()), child.visits);
+/// Which of two moves is better: by proven result, then visits unless all values are exact, then
+/// value, then prior.
+fn preference(parent: &Node, one: &Node, other: &Node) -> std::cmp::Ordering {
+    let visits = |child: &Node| if parent.proof.is_none() && parent.is_settled() { 0 } else { child.visits };
+    let rank = |child: &Node| (child.proof.map_or(0, |proof| proof.before_move().merit()), visits(child));
     rank(one)
         .cmp(&rank(other))
         .then(other.value.total_cmp(&one.value))

@@ -20,8 +20,12 @@ pub(crate) struct Node {
     pub(super) first_child: u32,
     pub(super) child_count: u8,
     /// That many children have been open to visits. The next has the best prior of the rest.
+    /// [`SETTLED`] once the whole subtree is searched.
     pub(super) opened: u8,
 }
+
+/// More than any node has children.
+const SETTLED: u8 = u8::MAX;
 
 impl Node {
     pub(super) const fn unvisited(edge: u16, prior: f32) -> Self {
@@ -54,6 +58,15 @@ impl Node {
 
     pub(super) fn children(&self) -> Range<usize> {
         self.first_child as usize..self.first_child as usize + usize::from(self.child_count)
+    }
+
+    /// Whether its figures are exact. Where a die decides, they can be so without a proof.
+    pub(super) fn is_settled(&self) -> bool {
+        self.proof.is_some() || self.opened == SETTLED
+    }
+
+    pub(super) fn settle(&mut self, value: f32, draw: f32) {
+        (self.value, self.draw, self.opened) = (value, draw, SETTLED);
     }
 
     pub(super) fn prove(&mut self, proof: Proof) {

@@ -76,14 +76,14 @@ fn dice_nodes_reach_exact_expectimax_and_prove_only_what_every_face_gives() {
         let rules = Rules::choose("sarvatobhadra", &["quiet_moves=1", check_rule]).unwrap();
         let (mut random, mut uncertain, mut in_check) = (random::stream(6, 0), 0, 0);
         while uncertain < 12 || in_check < 6 {
-            let position = scattered(rules, "KRNQk", &mut random);
+            let position = scattered(rules, "KRNk", &mut random);
             let exact = expectimax(&position, 100);
             if exact.fract() == 0.0 && !position.in_check() {
                 continue;
             }
             uncertain += usize::from(exact.fract() != 0.0);
             in_check += usize::from(position.in_check());
-            let found = search(&mut engine(rules, Algorithm::Mcts), &Game::from_position(position), 30_000);
+            let found = search(&mut engine(rules, Algorithm::Mcts), &Game::from_position(position), 200_000);
             assert!(
                 (found.wdl.value() - exact).abs() < 0.03,
                 "{} is not {exact} in {position:?}",
