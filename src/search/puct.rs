@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::Proof;
-use super::tree::Tree;
+use super::tree::{Node, Tree};
+
+/// Lifts every score above 0, even a lost position's with the largest penalty.
+const SCORE_OFFSET: f32 = 4.0;
 
 /// The constants of PUCT, for values from -1 to 1.
 #[derive(Clone, Copy, Debug)]
@@ -34,21 +37,21 @@ impl Tree {
         let unvisited_value = node.value - puct.first_play_penalty;
         let next_to_open = children.start + usize::from(node.opened);
 
-        let (mut best, mut best_score) = (children.start, f32::MIN);
-        for (index, child) in
-            (children.start..).zip(&self.nodes[children.start..children.end.min(next_to_open + 1)])
-        {
+        // Positive floats sort as their bits do, so the best is one maximum, with no branch to
+        // mispredict. Of equal scores the first wins.
+        let key = |(place, child): (usize, &Node)| {
             let value = if child.visits == 0 { unvisited_value } else { -child.value };
             let score = match child.proof {
-                Some(Proof::Win(_)) => f32::MIN,
+                Some(Proof::Win(_)) => 0.0,
                 // There is nothing left to explore.
-                _ if child.is_settled() => value,
-                _ => value + exploration * child.prior / (child.visits as f32 + 1.0),
+                _ if child.is_settled() => SCORE_OFFSET + value,
+                _ => SCORE_OFFSET + value + exploration * child.prior / (child.visits as f32 + 1.0),
             };
-            if score > best_score {
-                (best, best_score) = (index, score);
-            }
-        }
+            u64::from(score.to_bits()) << 8 | (255 - place as u64)
+        };
+        let candidates = &self.nodes[children.start..children.end.min(next_to_open + 1)];
+        let best = children.start + 255
+            - (candidates.iter().enumerate().map(key).fold(255, u64::max) & 255) as usize;
         if best == next_to_open {
             self.nodes[parent].opened += 1;
             self.bring_best_prior_first(best + 1..children.end);

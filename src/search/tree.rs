@@ -90,7 +90,7 @@ pub(crate) struct Tree {
 impl Tree {
     /// An empty tree that will never take more than `bytes`, even while it is being copied.
     pub fn new(game: &Game, bytes: usize) -> Self {
-        let capacity = (bytes / size_of::<Node>() / 3 * 2).clamp(16 * MOST_MOVES, u32::MAX as usize);
+        let capacity = (bytes / size_of::<Node>() / 5 * 4).clamp(16 * MOST_MOVES, u32::MAX as usize);
         let mut tree = Self {
             nodes: Vec::new(),
             root: 0,
@@ -179,15 +179,15 @@ impl Tree {
         self.capacity / MOST_MOVES / 4
     }
 
-    /// Copies the root's subtree into half the capacity. A node that loses its children keeps its
+    /// Copies the root's subtree into a quarter of the capacity. A node that loses its children keeps its
     /// figures, and is expanded again when it is next visited.
     #[cold]
     fn compact(&mut self) {
         let mut fewest_visits = 0;
-        while self.size_below(self.root, fewest_visits) > self.capacity / 2 {
+        while self.size_below(self.root, fewest_visits) > self.capacity / 4 {
             fewest_visits = (fewest_visits * 2).max(2);
         }
-        let mut kept = Vec::with_capacity(self.capacity / 2);
+        let mut kept = Vec::with_capacity(self.capacity / 4);
         kept.push(*self.root());
         let mut next = 0;
         while let Some(&node) = kept.get(next) {
@@ -242,7 +242,7 @@ mod tests {
             tree.prepare_root(&mut playout, &mut evaluator);
             for _ in 0..30_000 {
                 tree.play_out(&mut playout, None, &mut evaluator, &Puct::default());
-                assert!(tree.nodes.len() * size_of::<Node>() * 3 / 2 <= 1 << 20);
+                assert!(tree.nodes.len() * size_of::<Node>() * 5 / 4 <= 1 << 20);
             }
             assert_eq!(tree.root_children().iter().map(|child| child.visits).sum::<u32>(), 30_000);
         }

@@ -11,10 +11,6 @@ use crate::network::Wdl;
 /// proves that this processor can run it.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
-    #[cfg_attr(
-        not(all(feature = "torch", feature = "store")),
-        expect(dead_code, reason = "only `bench` shows it")
-    )]
     pub name: &'static str,
     value: unsafe fn(&mut Forward, &Position, &Threats) -> Wdl,
     policy: unsafe fn(&mut Forward, &Position, &Threats, &[Move], &mut [f32]),
@@ -47,7 +43,13 @@ impl Kernel {
             kernel!("neon", is_aarch64_feature_detected: "neon"),
             kernel!("portable"),
         ];
-        kernels.into_iter().flatten().collect()
+        let mut kernels: Vec<Self> = kernels.into_iter().flatten().collect();
+        // Processors from before VBMI2 lower their clock for 512-bit work, and lose more than they gain.
+        #[cfg(target_arch = "x86_64")]
+        if kernels[0].name == "avx512" && !std::arch::is_x86_feature_detected!("avx512vbmi2") {
+            kernels.swap(0, 1);
+        }
+        kernels
     }
 }
 
