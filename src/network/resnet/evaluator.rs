@@ -28,15 +28,7 @@ pub(crate) struct BatchEvaluator {
 
 impl BatchEvaluator {
     pub fn new(network: &Network, shape: ResnetShape, device: Device) -> Result<Self> {
-        Self::with_precision(network, shape, device, precision_on(device))
-    }
-
-    pub fn with_precision(
-        network: &Network,
-        shape: ResnetShape,
-        device: Device,
-        precision: Kind,
-    ) -> Result<Self> {
+        let precision = precision_on(device);
         let tower = Tower::new(shape, network.tensors(), device, precision);
         let tower = naming_memory_setting("network.channels or network.blocks", tower)?;
         Ok(Self { tower, orientation: Orientation::of(&network.info().rules), device, precision, threads: 1 })
