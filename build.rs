@@ -5,6 +5,12 @@ use std::path::Path;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // For scripts/cost-of-generality.sh alone: such a build plays only the preset `chaturanga`.
+    println!("cargo::rerun-if-env-changed=CHATURANGA_FIXED_RULES");
+    println!("cargo::rustc-check-cfg=cfg(fixed_rules)");
+    if env::var_os("CHATURANGA_FIXED_RULES").is_some() {
+        println!("cargo::rustc-cfg=fixed_rules");
+    }
     let Ok(libraries) = env::var("DEP_TCH_LIBTORCH_LIB") else {
         return;
     };

@@ -28,7 +28,7 @@ static PADATI_CAPTURES: [Table; 2] = [jumps(&[(1, 1), (-1, 1)]), jumps(&[(1, -1)
 static RATHA_LEAPS: Table = STRAIGHT_JUMPS;
 
 /// By [`Elephant`] and side.
-static GAJA_MOVES: [[Table; 2]; 3] = [
+const GAJA_JUMPS: [[Table; 2]; 3] = [
     [DIAGONAL_JUMPS; 2],
     [STRAIGHT_JUMPS; 2],
     [
@@ -36,6 +36,22 @@ static GAJA_MOVES: [[Table; 2]; 3] = [
         jumps(&[(1, 1), (1, -1), (-1, -1), (-1, 1), (0, -1)]),
     ],
 ];
+
+static GAJA_MOVES: [[Table; 2]; 3] = GAJA_JUMPS;
+static GAJA_RANGES: [Table; 3] = [range(GAJA_JUMPS[0][0]), range(GAJA_JUMPS[1][0]), range(GAJA_JUMPS[2][0])];
+
+/// The squares that any number of those jumps reach.
+const fn range(mut table: Table) -> Table {
+    let mut entry = 0;
+    while entry < 64 * 64 {
+        let (through, from) = (entry / 64, entry % 64);
+        if table[from].has(Square::wrapping(through)) {
+            table[from].0 |= table[through].0;
+        }
+        entry += 1;
+    }
+    table
+}
 
 /// A slider's reach along one line of eight squares, each `stride` indices from the last, by its
 /// place on the line and the six inner squares that may block it.
@@ -136,6 +152,12 @@ impl Rules {
     #[inline(always)]
     pub(crate) fn lone_raja_jumps(&self, from: Square) -> Bitboard {
         king_steps(from) | horse_jumps(from) | self.gaja_attacks(Side::Black, from)
+    }
+
+    /// The squares that a Gaja can ever reach.
+    #[inline(always)]
+    pub(crate) fn gaja_range(&self, from: Square) -> Bitboard {
+        GAJA_RANGES[self.elephant as usize][from.index()]
     }
 
     #[inline(always)]

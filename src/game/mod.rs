@@ -30,7 +30,7 @@ pub use position::Position;
 pub use rules::{BareKing, Chariot, Elephant, Goal, Promotion, Rules, Setup, Stalemate, UnansweredCheck};
 pub use square::Square;
 
-pub(crate) use attacks::king_steps;
+pub(crate) use attacks::{forward, king_steps};
 pub(crate) use moves::{MOST_MOVES, MoveList};
 pub(crate) use square::Bitboard;
 pub(crate) use threats::{Reach, Threats};

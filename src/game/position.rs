@@ -56,8 +56,9 @@ impl Position {
     }
 
     /// The rules in force.
+    #[inline(always)]
     pub fn rules(&self) -> &Rules {
-        &self.rules
+        if cfg!(fixed_rules) { &Rules::FIXED } else { &self.rules }
     }
 
     /// The side to move.
@@ -87,7 +88,7 @@ impl Position {
 
     /// Whether a side's Raja may still leap.
     pub fn may_leap(&self, side: Side) -> bool {
-        self.leap_rights[side.index()]
+        self.rules().raja_leap && self.leap_rights[side.index()]
     }
 
     /// A key of the board, the mover and the leap rights: equal for positions that repeat.
@@ -177,7 +178,7 @@ impl Position {
 
     #[inline(always)]
     pub(crate) fn moves_by_die(&self) -> bool {
-        self.rules.is_lone(!self.mover)
+        self.rules().is_lone(!self.mover)
     }
 
     #[inline(always)]
@@ -216,9 +217,16 @@ impl Position {
     #[inline(always)]
     pub(crate) fn attackers(&self, side: Side, target: Square, occupied: Bitboard) -> Bitboard {
         let origins =
-            |kind| self.rules.attack_origins(side, kind, target, occupied) & self.kinds[Kind::index(kind)];
+            |kind| self.rules().attack_origins(side, kind, target, occupied) & self.kinds[Kind::index(kind)];
         let steppers = origins(Kind::Padati) | origins(Kind::Mantri) | origins(Kind::Raja);
         (steppers | origins(Kind::Ratha) | origins(Kind::Ashva) | origins(Kind::Gaja)) & self.army(side)
+    }
+
+    /// What a piece of that kind attacks once it has made that move.
+    #[inline(always)]
+    pub(crate) fn reach_after(&self, played: Move, kind: Kind) -> Bitboard {
+        let occupied = self.occupied() & !played.from().bit();
+        self.rules().attacks(self.mover, played.promotion().unwrap_or(kind), played.to(), occupied)
     }
 
     pub(super) fn raja_is_attacked(&self, side: Side) -> bool {

@@ -108,6 +108,27 @@ impl Bitboard {
     pub const fn shifted(self, step: i32) -> Self {
         Self(if step >= 0 { self.0 << step } else { self.0 >> -step })
     }
+
+    /// The squares to the left and right of these.
+    #[inline(always)]
+    pub fn beside(self) -> Self {
+        (self & !Self::FILE_A).shifted(-1) | (self & !Self::FILE_H).shifted(1)
+    }
+
+    /// These squares and all their neighbours.
+    #[inline(always)]
+    pub fn grown(self) -> Self {
+        let wide = self | self.beside();
+        wide | wide.shifted(8) | wide.shifted(-8)
+    }
+
+    /// The whole files that these squares stand on.
+    #[inline(always)]
+    pub fn files(self) -> Self {
+        let halves = self.0 | self.0.rotate_left(32);
+        let quarters = halves | halves.rotate_left(16);
+        Self(quarters | quarters.rotate_left(8))
+    }
 }
 
 impl Iterator for Bitboard {
