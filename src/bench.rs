@@ -41,16 +41,17 @@ pub fn speeds(network: &Network, time: Duration, threads: usize, report: Report<
             Engine::new(network.clone(), EngineOptions { algorithm, threads, ..EngineOptions::default() });
         let found = engine.search(
             &Game::start(rules),
-            &Limits::movetime(time),
+            &Limits::movetime(time / 2),
             &AtomicBool::new(false),
             &mut |_| {},
         )?;
         Ok(found.nodes as f64 / found.elapsed.as_secs_f64())
     };
-    report("mcts playouts/s, 1 thread", search(Algorithm::Mcts, 1)?)?;
-    if !rules.has_dice() {
-        report("alpha-beta nodes/s, 1 thread", search(Algorithm::AlphaBeta, 1)?)?;
-        report(&format!("alpha-beta nodes/s, {threads} threads"), search(Algorithm::AlphaBeta, threads)?)?;
+    let searches = [("mcts playouts", Algorithm::Mcts), ("alpha-beta nodes", Algorithm::AlphaBeta)];
+    for (name, algorithm) in searches.into_iter().take(if rules.has_dice() { 1 } else { 2 }) {
+        let (alone, together) = in_turns(|| search(algorithm, 1), || search(algorithm, threads))?;
+        report(&format!("{name}/s, 1 thread"), alone)?;
+        report(&format!("{name}/s, {threads} threads"), together)?;
     }
     let (alone, together) =
         in_turns(|| self_play(network, 1, time / 2), || self_play(network, threads, time / 2))?;

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, bail};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::alphabeta::AlphaBeta;
 use super::mcts::{self, Watch};
@@ -92,6 +93,7 @@ pub struct Engine {
     network: Network,
     options: EngineOptions,
     memory: Memory,
+    pool: Option<ThreadPool>,
     #[cfg(feature = "torch")]
     batch_evaluator: Option<BatchEvaluator>,
 }
@@ -106,6 +108,7 @@ impl Engine {
             network,
             options,
             memory: Memory::Nothing,
+            pool: None,
             #[cfg(feature = "torch")]
             batch_evaluator: None,
         }
@@ -167,7 +170,12 @@ impl Engine {
         let watch = Watch::new(limits, started, stop);
         let analysis = match backend {
             Backend::Sparse(weights) => {
-                mcts::search_sparse(&mut tree, &mut Evaluator::new(weights), watch, report)
+                let threads = self.options.threads;
+                if threads > 1 && self.pool.is_none() {
+                    self.pool = Some(ThreadPoolBuilder::new().num_threads(threads).build()?);
+                }
+                let mut evaluators: Vec<_> = (0..threads).map(|_| Evaluator::new(weights)).collect();
+                mcts::search_sparse(&mut tree, &mut evaluators, self.pool.as_ref(), watch, report)
             }
             #[cfg(feature = "torch")]
             Backend::Resnet(shape) => {

@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use rayon::ThreadPool;
+
 use super::playout::Playout;
 use super::puct::Puct;
 use super::tree::Tree;
@@ -11,6 +13,8 @@ use crate::network::sparse::Evaluator;
 
 /// The clock and the stop flag are looked at once in so many playouts.
 const PLAYOUTS_PER_CHECK: u64 = 64;
+/// For each thread, a few milliseconds' worth.
+const PLAYOUTS_PER_ROUND: usize = 768;
 const REPORT_INTERVAL: Duration = Duration::from_millis(250);
 /// The mean depth of a playout hardly grows, so a depth limit stands for a number of playouts.
 const PLAYOUTS_AT_DEPTH_ZERO: u64 = 16;
@@ -60,19 +64,40 @@ pub(super) struct Tally {
     pub plies: u64,
 }
 
+impl Tally {
+    #[inline(always)]
+    pub fn count(&mut self, playout: &Playout) {
+        self.playouts += 1;
+        self.plies += playout.depth() as u64;
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self { playouts: self.playouts + other.playouts, plies: self.plies + other.plies }
+    }
+}
+
+/// Searches with a thread for each evaluator. Several need a pool of as many.
 pub(super) fn search_sparse(
     tree: &mut Tree,
-    evaluator: &mut Evaluator,
+    evaluators: &mut [Evaluator],
+    pool: Option<&ThreadPool>,
     mut watch: Watch<'_>,
     report: &mut dyn FnMut(&Analysis),
 ) -> Analysis {
     let (mut playout, mut tally, puct) = (Playout::new(tree), Tally::default(), Puct::default());
-    tree.prepare_root(&mut playout, evaluator);
+    let threads = evaluators.len();
+    let largest_round = tree.largest_round(threads).min(PLAYOUTS_PER_ROUND * threads) as u64;
+    tree.prepare_root(&mut playout, &mut evaluators[0]);
     while let granted @ 1.. = watch.grant(tree, &tally, report) {
+        // A round is dealt on old values, so it must be small beside the tree.
+        let round = u64::from(tree.root().visits / 8).min(largest_round).min(granted);
+        if let Some(pool) = pool.filter(|_| round >= PLAYOUTS_PER_CHECK) {
+            tally = tally.plus(pool.install(|| tree.play_round(round as u32, evaluators, &puct)));
+            continue;
+        }
         for _ in 0..granted.min(PLAYOUTS_PER_CHECK) {
-            tree.play_out(&mut playout, None, evaluator, &puct);
-            tally.playouts += 1;
-            tally.plies += playout.depth() as u64;
+            tree.play_out(&mut playout, None, &mut evaluators[0], &puct);
+            tally.count(&playout);
         }
     }
     watch.analysis(tree, &tally)

@@ -8,11 +8,13 @@ mod engine;
 pub(crate) mod gumbel;
 mod limits;
 mod mcts;
+mod parallel;
 #[cfg(feature = "torch")]
 pub(crate) mod parked;
 pub(crate) mod playout;
 mod proof;
 pub(crate) mod puct;
+pub(crate) mod storage;
 mod summary;
 pub(crate) mod tree;
 

@@ -3,8 +3,11 @@
 //! [`Tree::play_out`] runs them in a loop for a sparse network. A batched driver calls them itself,
 //! and parks many playouts at their leaves.
 
+use arrayvec::ArrayVec;
+
 use super::Proof;
 use super::puct::Puct;
+use super::storage::Storage;
 use super::tree::{Node, Tree};
 use crate::game::{MOST_MOVES, Move, MoveList, Position, Threats};
 use crate::network::Wdl;
@@ -30,6 +33,7 @@ struct Step {
 }
 
 /// A path from the root, and the position at its end.
+#[derive(Clone)]
 pub(crate) struct Playout {
     pub position: Position,
     /// Valid once [`Tree::descend`] has asked for a value or priors.
@@ -44,13 +48,21 @@ impl Playout {
         Self { position: tree.position, threats: Threats::default(), path: Vec::new(), hashes: Vec::new() }
     }
 
+    /// Stands at the end of another path. Backing up will stop there.
+    #[inline(always)]
+    pub(super) fn begin_at(&mut self, other: &Self) {
+        self.position = other.position;
+        self.hashes.clone_from(&other.hashes);
+        self.path.clear();
+        self.path.push(other.end());
+    }
+
     /// The number of moves from the root.
     pub fn depth(&self) -> usize {
         self.hashes.len()
     }
 
     /// The last node.
-    #[cfg(feature = "torch")]
     pub(super) fn leaf(&self) -> usize {
         self.end().node as usize
     }
@@ -86,14 +98,7 @@ impl Tree {
     ) {
         self.make_room(2);
         self.begin(playout, through);
-        let wdl = loop {
-            match self.descend(playout, puct) {
-                Need::Value => break evaluator.value(&playout.position, &playout.threats),
-                Need::Nothing(wdl) => break wdl,
-                Need::Priors => self.expand_with(playout, evaluator),
-            }
-        };
-        self.back_up(playout, wdl);
+        self.complete(playout, evaluator, puct);
     }
 
     /// Gives the root its own value and its children, if it lacks them.
@@ -111,15 +116,6 @@ impl Tree {
         }
     }
 
-    #[inline(always)]
-    fn expand_with(&mut self, playout: &Playout, evaluator: &mut Evaluator) {
-        let (mut moves, mut priors) = (MoveList::new(), [0.0; MOST_MOVES]);
-        playout.list_moves(&mut moves);
-        let priors = &mut priors[..moves.len()];
-        evaluator.policy(&playout.position, &playout.threats, &moves, priors);
-        self.expand(playout, &moves, priors);
-    }
-
     /// Puts a playout at the root, or at that child of the root.
     #[inline(always)]
     pub fn begin(&mut self, playout: &mut Playout, through: Option<usize>) {
@@ -133,14 +129,38 @@ impl Tree {
             self.step(playout, self.root().first_child as usize + child);
         }
     }
+}
+
+impl<S: Storage> Tree<S> {
+    /// The rest of a playout that has begun.
+    #[inline(always)]
+    pub(super) fn complete(&mut self, playout: &mut Playout, evaluator: &mut Evaluator, puct: &Puct) {
+        let wdl = loop {
+            match self.descend(playout, puct) {
+                Need::Value => break evaluator.value(&playout.position, &playout.threats),
+                Need::Nothing(wdl) => break wdl,
+                Need::Priors => self.expand_with(playout, evaluator),
+            }
+        };
+        self.back_up(playout, wdl);
+    }
+
+    #[inline(always)]
+    fn expand_with(&mut self, playout: &Playout, evaluator: &mut Evaluator) {
+        let (mut moves, mut priors) = (MoveList::new(), [0.0; MOST_MOVES]);
+        playout.list_moves(&mut moves);
+        let priors = &mut priors[..moves.len()];
+        evaluator.policy(&playout.position, &playout.threats, &moves, priors);
+        self.expand(playout, &moves, priors);
+    }
 
     /// Follows the tree down until something is needed.
     #[inline(always)]
     pub fn descend(&mut self, playout: &mut Playout, puct: &Puct) -> Need {
         loop {
             let Step { node: index, is_dice } = playout.end();
-            let (index, at_root) = (index as usize, playout.path.len() == 1);
-            let node = &self.nodes[index];
+            let (index, at_root) = (index as usize, index as usize == self.root);
+            let node = self.nodes.at(index);
             if node.is_settled() && !at_root {
                 return Need::Nothing(node.wdl());
             }
@@ -148,7 +168,7 @@ impl Tree {
                 playout.threats = Threats::of(&playout.position);
                 if node.visits == 0 {
                     let Some(proof) = self.ending(playout).filter(|_| !at_root) else { return Need::Value };
-                    self.nodes[index].prove(proof);
+                    self.nodes.at_mut(index).prove(proof);
                     return Need::Nothing(proof.wdl());
                 }
                 if !is_dice {
@@ -162,12 +182,12 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn step(&self, playout: &mut Playout, child: usize) {
+    pub(super) fn step(&self, playout: &mut Playout, child: usize) {
         if playout.end().is_dice {
-            playout.position.set_roll(Some(self.nodes[child].rolled()));
+            playout.position.set_roll(Some(self.nodes.at(child).rolled()));
         } else {
             playout.hashes.push(playout.position.hash());
-            playout.position.play_unchecked(self.nodes[child].played());
+            playout.position.play_unchecked(self.nodes.at(child).played());
         }
         playout.path.push(Step { node: child as u32, is_dice: playout.position.awaits_roll() });
     }
@@ -196,35 +216,35 @@ impl Tree {
     pub fn expand(&mut self, playout: &Playout, moves: &[Move], priors: &[f32]) {
         let children = moves.iter().zip(priors).map(|(listed, &prior)| Node::unvisited(listed.code(), prior));
         let parent = self.adopt(playout, children);
-        self.bring_best_prior_first(self.nodes[parent].children());
+        self.bring_best_prior_first(self.nodes.at(parent).children());
     }
 
     /// Gives a dice node a child for each face, worth the node's own value until it is visited.
     pub(super) fn expand_dice(&mut self, playout: &Playout) {
         let faces = playout.position.resting_faces(playout.threats.opponent.once);
-        let Node { value, draw, .. } = self.nodes[playout.end().node as usize];
+        let Node { value, draw, .. } = *self.nodes.at(playout.end().node as usize);
         let face = |kind: crate::game::Kind| Node {
             value,
             draw,
             ..Node::unvisited(kind as u16, 1.0 / faces.size() as f32)
         };
-        self.adopt(playout, faces.kinds().map(face));
+        self.adopt(playout, faces.kinds().map(face).collect::<ArrayVec<_, 6>>().into_iter());
     }
 
     #[inline(always)]
-    fn adopt(&mut self, playout: &Playout, children: impl Iterator<Item = Node>) -> usize {
-        let (parent, first) = (playout.end().node as usize, self.nodes.len());
-        self.nodes.extend(children);
-        self.nodes[parent].child_count = (self.nodes.len() - first) as u8;
-        self.nodes[parent].first_child = first as u32;
+    fn adopt(&mut self, playout: &Playout, children: impl ExactSizeIterator<Item = Node>) -> usize {
+        let (parent, added) = (playout.leaf(), self.nodes.add(children));
+        self.nodes.at_mut(parent).child_count = added.len() as u8;
+        self.nodes.at_mut(parent).first_child = added.start as u32;
         parent
     }
 
     /// The faces are equally likely, so those that are still open take turns.
-    fn least_visited_face(&self, dice: usize) -> usize {
-        self.nodes[dice]
+    pub(super) fn least_visited_face(&self, dice: usize) -> usize {
+        self.nodes
+            .at(dice)
             .children()
-            .min_by_key(|&face| (self.nodes[face].is_settled(), self.nodes[face].visits))
+            .min_by_key(|&face| (self.nodes.at(face).is_settled(), self.nodes.at(face).visits))
             .unwrap_or(dice)
     }
 
@@ -242,9 +262,9 @@ impl Tree {
                 (value, draw) = self.sample_that_averages_faces(index);
             }
             if settled_below && self.settle_from_children(index, step.is_dice) {
-                (value, draw) = (self.nodes[index].value, self.nodes[index].draw);
+                (value, draw) = (self.nodes.at(index).value, self.nodes.at(index).draw);
             }
-            let node = &mut self.nodes[index];
+            let node = self.nodes.at_mut(index);
             node.visits = node.visits.saturating_add(1);
             settled_below = node.is_settled();
             if !settled_below {
@@ -258,31 +278,33 @@ impl Tree {
     /// The sample that moves a dice node's mean to exactly the mean of its faces. Passing it on
     /// up corrects the nodes above by as much, so none of them depends on which faces came first.
     fn sample_that_averages_faces(&self, dice: usize) -> (f32, f32) {
-        let node = &self.nodes[dice];
-        let faces = &self.nodes[node.children()];
-        let sample = |figure: fn(&Node) -> f32| {
-            let mean = faces.iter().map(figure).sum::<f32>() / faces.len() as f32;
-            mean + (mean - figure(node)) * node.visits as f32
-        };
-        (sample(|node| node.value), sample(|node| node.draw))
+        let (node, (value, draw)) = (self.nodes.at(dice), self.mean_of_children(dice));
+        let sample = |mean: f32, own: f32| mean + (mean - own) * node.visits as f32;
+        (sample(value, node.value), sample(draw, node.draw))
+    }
+
+    /// The mean value and chance of a draw.
+    pub(super) fn mean_of_children(&self, parent: usize) -> (f32, f32) {
+        let children = self.nodes.span(self.nodes.at(parent).children());
+        let mean =
+            |figure: fn(&Node) -> f32| children.iter().map(figure).sum::<f32>() / children.len() as f32;
+        (mean(|child| child.value), mean(|child| child.draw))
     }
 
     /// Proves a node, or else gives it its exact expected result, if its children allow either.
-    fn settle_from_children(&mut self, parent: usize, is_dice: bool) -> bool {
-        let children = &self.nodes[self.nodes[parent].children()];
+    pub(super) fn settle_from_children(&mut self, parent: usize, is_dice: bool) -> bool {
+        let children = self.nodes.span(self.nodes.at(parent).children());
         let proofs = children.iter().map(|child| child.proof);
         if let Some(proof) = if is_dice { Proof::of_every_face(proofs) } else { Proof::of_best_move(proofs) }
         {
-            self.nodes[parent].prove(proof);
+            self.nodes.at_mut(parent).prove(proof);
         } else if children.iter().all(Node::is_settled) {
-            let mean =
-                |figure: fn(&Node) -> f32| children.iter().map(figure).sum::<f32>() / children.len() as f32;
             let (value, draw) = match children.iter().min_by(|one, other| one.value.total_cmp(&other.value)) {
                 Some(best) if !is_dice => (-best.value, best.draw),
-                _ => (mean(|face| face.value), mean(|face| face.draw)),
+                _ => self.mean_of_children(parent),
             };
-            self.nodes[parent].settle(value, draw);
+            self.nodes.at_mut(parent).settle(value, draw);
         }
-        self.nodes[parent].is_settled()
+        self.nodes.at(parent).is_settled()
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Proof;
+use super::storage::Storage;
 use super::tree::{Node, Tree};
 
 /// Lifts every score above 0, even a lost position's with the largest penalty.
@@ -25,12 +26,12 @@ impl Default for Puct {
     }
 }
 
-impl Tree {
+impl<S: Storage> Tree<S> {
     /// The child with the best score. Of those never opened only the likeliest can have it, so a
     /// node that has had few visits costs few steps.
     #[inline(always)]
     pub(super) fn select(&mut self, parent: usize, puct: &Puct) -> usize {
-        let node = self.nodes[parent];
+        let node = *self.nodes.at(parent);
         let (children, visits) = (node.children(), node.visits as f32);
         let growth = 1.0 + (visits / puct.growth_visits).sqrt().min(2.0);
         let exploration = puct.exploration * growth * visits.sqrt();
@@ -49,11 +50,11 @@ impl Tree {
             };
             u64::from(score.to_bits()) << 8 | (255 - place as u64)
         };
-        let candidates = &self.nodes[children.start..children.end.min(next_to_open + 1)];
+        let candidates = self.nodes.span(children.start..children.end.min(next_to_open + 1));
         let best = children.start + 255
             - (candidates.iter().enumerate().map(key).fold(255, u64::max) & 255) as usize;
         if best == next_to_open {
-            self.nodes[parent].opened += 1;
+            self.nodes.at_mut(parent).opened += 1;
             self.bring_best_prior_first(best + 1..children.end);
         }
         best
@@ -62,7 +63,7 @@ impl Tree {
     /// Swaps the likeliest of some unvisited siblings into the first of their places.
     #[inline(always)]
     pub(super) fn bring_best_prior_first(&mut self, siblings: Range<usize>) {
-        let siblings = &mut self.nodes[siblings];
+        let siblings = self.nodes.span_mut(siblings);
         // Positive floats sort as their bits do, so prior and place fit in one branchless maximum.
         let keys =
             siblings.iter().enumerate().map(|(place, node)| node.prior.to_bits() & !255 | place as u32);

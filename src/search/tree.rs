@@ -76,15 +76,15 @@ impl Node {
 }
 
 /// A search tree. The children of a node lie side by side in one vector.
-pub(crate) struct Tree {
-    pub(super) nodes: Vec<Node>,
+pub(crate) struct Tree<S = Vec<Node>> {
+    pub(super) nodes: S,
     pub(super) root: usize,
     pub(super) position: Position,
     /// The hashes of the game's earlier positions that could recur, oldest first.
     pub(super) history: Vec<u64>,
     /// The game's length at the root.
     ply: usize,
-    capacity: usize,
+    pub(super) capacity: usize,
 }
 
 impl Tree {
@@ -101,6 +101,12 @@ impl Tree {
         };
         tree.restart(game);
         tree
+    }
+
+    /// The same root and game over other storage.
+    pub(super) fn with_nodes<S>(&self, nodes: S) -> Tree<S> {
+        let Self { root, position, ply, capacity, .. } = *self;
+        Tree { nodes, root, position, history: self.history.clone(), ply, capacity }
     }
 
     /// Forgets everything and stands at the game's position.

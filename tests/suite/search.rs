@@ -11,8 +11,12 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use crate::common::{random_game, random_rules};
 
 fn engine(rules: Rules, algorithm: Algorithm) -> Engine {
+    engine_on(1, rules, algorithm)
+}
+
+fn engine_on(threads: usize, rules: Rules, algorithm: Algorithm) -> Engine {
     let mut options = EngineOptions::default();
-    (options.algorithm, options.hash_mb) = (algorithm, 16);
+    (options.algorithm, options.hash_mb, options.threads) = (algorithm, 16, threads);
     Engine::new(Network::untrained(rules, 1), options)
 }
 
@@ -56,8 +60,9 @@ fn both_searches_prove_short_wins_and_play_them() {
             continue;
         }
         wins += 1;
-        for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
-            let found = search(&mut engine(rules, algorithm), &Game::from_position(position), 1_000_000);
+        for (threads, algorithm) in [(1, Algorithm::Mcts), (3, Algorithm::Mcts), (1, Algorithm::AlphaBeta)] {
+            let found =
+                search(&mut engine_on(threads, rules, algorithm), &Game::from_position(position), 1_000_000);
             let Some(Proof::Win(plies)) = found.proof else {
                 panic!("{algorithm} in {position:?}: {found:?}")
             };
@@ -71,7 +76,9 @@ fn both_searches_prove_short_wins_and_play_them() {
 
 #[test]
 fn dice_nodes_reach_exact_expectimax_and_prove_only_what_every_face_gives() {
-    for check_rule in ["unanswered_check=reroll", "unanswered_check=loss"] {
+    for (threads, check_rule) in
+        [(1, "unanswered_check=reroll"), (1, "unanswered_check=loss"), (3, "unanswered_check=reroll")]
+    {
         // Two quiet plies draw, so these games are small enough to enumerate.
         let rules = Rules::choose("sarvatobhadra", &["quiet_moves=1", check_rule]).unwrap();
         let (mut random, mut uncertain, mut in_check) = (random::stream(6, 0), 0, 0);
@@ -83,7 +90,11 @@ fn dice_nodes_reach_exact_expectimax_and_prove_only_what_every_face_gives() {
             }
             uncertain += usize::from(exact.fract() != 0.0);
             in_check += usize::from(position.in_check());
-            let found = search(&mut engine(rules, Algorithm::Mcts), &Game::from_position(position), 200_000);
+            let found = search(
+                &mut engine_on(threads, rules, Algorithm::Mcts),
+                &Game::from_position(position),
+                200_000,
+            );
             assert!(
                 (found.wdl.value() - exact).abs() < 0.03,
                 "{} is not {exact} in {position:?}",
@@ -165,4 +176,21 @@ fn several_threads_and_lines_find_the_mate_and_rank_the_rest() {
     assert_eq!((found.lines[0].moves[0].to_string().as_str(), found.proof), ("g1g8", Some(Proof::Win(1))));
     assert_eq!(found.lines.len(), 3);
     assert!(found.lines[1].wdl.value() >= found.lines[2].wdl.value());
+}
+
+#[test]
+fn threads_of_mcts_lose_no_playout_and_agree_with_one_thread() {
+    for (preset, hash_mb) in [("shatranj", 16), ("shatranj", 1), ("sarvatobhadra", 16)] {
+        let game = Game::start(Rules::preset(preset).unwrap());
+        let [alone, together] = [1, 4].map(|threads| {
+            let mut options = EngineOptions::default();
+            (options.hash_mb, options.threads) = (hash_mb, threads);
+            search(&mut Engine::new(Network::shipped(game.rules()).unwrap(), options), &game, 30_000)
+        });
+        let lines = together.faces.iter().flat_map(|face| &face.lines).chain(&together.lines);
+        // The first visit of a face goes to none of its moves.
+        let visits = lines.map(|line| line.visits).sum::<u64>() + together.faces.len() as u64;
+        assert_eq!((together.nodes, visits), (30_000, 30_000), "{preset}");
+        assert!((alone.wdl.value() - together.wdl.value()).abs() < 0.05, "{alone:?} {together:?}");
+    }
 }

@@ -1,8 +1,11 @@
 //! Alpha-beta over the sparse network, for timed play. Threads search the same root and help each
 //! other through the transposition table.
 
+mod correction;
+mod frame;
 mod negamax;
 mod ordering;
+mod pruning;
 mod root;
 mod score;
 mod table;
@@ -12,6 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::Result;
+use correction::Corrections;
 use negamax::{Scratch, Searcher, Shared};
 use ordering::History;
 use root::RootMove;
@@ -36,7 +40,11 @@ pub(super) struct AlphaBeta {
 
 impl AlphaBeta {
     pub fn new(weights: &Arc<SparseWeights>, rules: Rules, options: &EngineOptions) -> Result<Self> {
-        let scratch = |_| Scratch { evaluator: Evaluator::new(weights), history: History::new() };
+        let scratch = |_| Scratch {
+            evaluator: Evaluator::new(weights),
+            history: History::new(),
+            corrections: Corrections::new(),
+        };
         let threads = (0..options.threads).map(scratch).collect();
         Ok(Self { table: Table::new(options.hash_mb)?, threads, rules, lines: options.lines })
     }

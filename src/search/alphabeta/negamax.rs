@@ -1,22 +1,21 @@
-//! The search below the root. No piece has a given value, so the network's priors do the work that
-//! material does in other engines: they order, reduce and prune moves, and pick the exchanges.
+//! The search below the root: a principal variation search.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::ordering::{HALVING, History, Queue};
+use super::correction::{Corrections, Structure};
+use super::frame::Frame;
+use super::ordering::{History, Queue};
+use super::pruning::{Force, HORIZON_REACH, LIKELY};
 use super::score::{self, INFINITE, MOST_PLIES, WON};
 use super::table::{EXACT, Entry, LOWER, Table, UPPER};
-use crate::game::{Bitboard, Kind, Move, MoveList, Position, Threats};
+use crate::game::{Kind, Move, MoveList, Position, Threats};
+use crate::network::MOST_CENTIPAWNS;
 use crate::network::sparse::Evaluator;
 use crate::search::Proof;
 
 /// The limits are looked at once in so many nodes.
 const NODES_PER_CHECK: u64 = 128;
-/// How far a ply of search is expected to move the score, in centipawns.
-const SWING_PER_PLY: i32 = 45;
-/// Past the horizon, only captures and checks that the network finds at least this likely are followed.
-const LIKELY: i32 = 5 * HALVING / 2;
 
 /// What the threads of one search share.
 pub(super) struct Shared<'a> {
@@ -33,30 +32,11 @@ pub(super) struct Shared<'a> {
 pub(super) struct Scratch {
     pub evaluator: Evaluator,
     pub history: History,
-}
-
-/// A position in the search, with its bounds.
-#[derive(Clone, Copy)]
-pub(super) struct Frame {
-    pub depth: i32,
-    pub ply: usize,
-    pub alpha: i32,
-    pub beta: i32,
-    /// The move that led here.
-    pub last: Move,
-}
-
-impl Frame {
-    pub fn below(self, played: Move, depth: i32, alpha: i32, beta: i32) -> Self {
-        Self { depth, ply: self.ply + 1, alpha: -beta, beta: -alpha, last: played }
-    }
-
-    fn is_principal(self) -> bool {
-        self.beta - self.alpha > 1
-    }
+    pub corrections: Corrections,
 }
 
 /// The best move of a node so far.
+#[derive(Clone, Copy)]
 struct Best {
     score: i32,
     played: Move,
@@ -76,12 +56,12 @@ pub(super) struct Searcher<'a> {
 impl Searcher<'_> {
     /// The score of a position for its mover; meaningless once `aborted`.
     pub fn search(&mut self, position: &Position, mut frame: Frame) -> i32 {
+        let key = Table::key(position);
+        self.shared.table.prefetch(key);
         self.count_node();
         if self.aborted || self.repeats(position) {
             return 0;
         }
-        let key = Table::key(position);
-        let entry = self.shared.table.probe(key);
         let threats = Threats::of(position);
         if let Some(outcome) = position.outcome_given(threats.opponent.once) {
             return score::of_ending(Proof::of(outcome, position.mover()), frame.ply);
@@ -90,54 +70,63 @@ impl Searcher<'_> {
         if frame.alpha >= WON - frame.ply as i32 - 1 {
             return frame.alpha;
         }
-        let in_check = threats.mover_in_check(position);
-        if in_check && frame.depth >= 0 && (frame.ply as i32) < 3 * self.root_depth {
-            frame.depth += 1;
-        }
-        let stored = entry.map(|entry| (entry, score::rebased(entry.score.into(), -(frame.ply as i32))));
-        if let Some((entry, score)) = stored
+        let stored = self.shared.table.probe(key).map(|entry| entry.rebased(-(frame.ply as i32)));
+        if let Some(entry) = stored
             && !frame.is_principal()
             && i32::from(entry.depth) >= frame.depth
-            && entry.overrules(score, frame.beta)
+            && entry.overrules(frame.beta)
         {
-            return score;
+            return entry.score.into();
         }
-        let estimate = match entry {
+        let estimate = match stored {
             Some(entry) => entry.estimate.into(),
             None => self.scratch.evaluator.value(position, &threats).centipawns(),
         };
         if frame.ply >= MOST_PLIES {
             return estimate;
         }
-        let improves =
-            |&(entry, score): &(Entry, i32)| entry.overrules(score, estimate) && !score::is_decisive(score);
-        let expected = stored.filter(improves).map_or(estimate, |(_, score)| score);
-        let hint = entry.map_or(Move::PASS, |entry| Move::from_code(entry.best));
+        let structure = Structure::of(position);
+        let corrected =
+            (estimate + self.scratch.corrections.of(structure)).clamp(-MOST_CENTIPAWNS, MOST_CENTIPAWNS);
+        let improves = |entry: &Entry| entry.overrules(corrected) && !score::is_decisive(entry.score.into());
+        frame.estimates[0] = corrected;
+        frame.expected = stored.filter(improves).map_or(corrected, |entry| entry.score.into());
+        let hint = stored.map_or(Move::PASS, |entry| Move::from_code(entry.best));
+        // A node that no shallower search has solved is seldom important.
+        if hint.is_pass() && frame.depth >= 3 && (frame.should_cut || frame.is_principal()) {
+            frame.depth -= 1;
+        }
 
         self.hashes.push(position.hash());
+        let in_check = threats.mover_in_check(position);
         let best = if frame.depth <= 0 {
-            self.settle(position, &threats, frame, expected)
-        } else if let Some(score) = self.refutation_without_a_move(position, frame, expected, in_check) {
+            self.settle(position, &threats, frame)
+        } else if let Some(score) = self.refutation_without_a_move(position, frame, in_check) {
             frame.depth = 0;
             Best { score, played: hint }
         } else {
-            self.search_moves(position, &threats, frame, expected, hint)
+            self.search_moves(position, &threats, frame, stored)
         };
         self.hashes.pop();
-        if !self.aborted {
-            let entry = Entry {
-                best: if best.played.is_pass() { hint } else { best.played }.code(),
-                score: score::rebased(best.score, frame.ply as i32) as i16,
-                estimate: estimate as i16,
-                depth: frame.depth.max(0) as u8,
-                stamp: match best.score {
-                    score if score >= frame.beta => LOWER,
-                    score if score <= frame.alpha => UPPER,
-                    _ => EXACT,
-                },
-            };
-            self.shared.table.store(key, entry);
+        if self.aborted {
+            return 0;
         }
+
+        let entry = Entry {
+            best: if best.played.is_pass() { hint } else { best.played }.code(),
+            score: best.score as i16,
+            estimate: estimate as i16,
+            depth: frame.depth.max(0) as u8,
+            stamp: match best.score {
+                score if score >= frame.beta => LOWER,
+                score if score <= frame.alpha => UPPER,
+                _ => EXACT,
+            },
+        };
+        if frame.depth > 0 && !in_check && !position.is_capture(best.played) && entry.overrules(corrected) {
+            self.scratch.corrections.learn(structure, best.score - corrected, frame.depth);
+        }
+        self.shared.table.store(key, entry.rebased(frame.ply as i32));
         best.score
     }
 
@@ -146,22 +135,21 @@ impl Searcher<'_> {
         &mut self,
         position: &Position,
         frame: Frame,
-        expected: i32,
         in_check: bool,
     ) -> Option<i32> {
-        if frame.is_principal() || in_check || expected < frame.beta || score::is_decisive(frame.beta) {
+        if frame.is_principal() || in_check || frame.expected < frame.beta || score::is_decisive(frame.beta) {
             return None;
         }
-        if frame.depth <= 6 && expected - SWING_PER_PLY * frame.depth >= frame.beta {
-            return Some((expected + frame.beta) / 2);
+        if frame.is_safely_ahead() {
+            return Some((frame.expected + frame.beta) / 2);
         }
         // With only slow pieces, having to move is often the trouble.
         let has_swift_piece =
             position.army(position.mover()).meets(position.all(Kind::Ratha) | position.all(Kind::Ashva));
-        if frame.depth < 3 || frame.last.is_pass() || !has_swift_piece {
+        if frame.depth < 2 || frame.last.is_pass() || !has_swift_piece {
             return None;
         }
-        let below = frame.below(Move::PASS, frame.depth - 3 - frame.depth / 3, frame.alpha, frame.beta);
+        let below = frame.below(Move::PASS, frame.depth - 4 - frame.depth / 3, frame.alpha, frame.beta);
         let score = -self.search(&position.after(Move::PASS), below);
         (score >= frame.beta).then_some(if score::is_decisive(score) { frame.beta } else { score })
     }
@@ -170,43 +158,73 @@ impl Searcher<'_> {
         &mut self,
         position: &Position,
         threats: &Threats,
-        frame: Frame,
-        expected: i32,
-        hint: Move,
+        mut frame: Frame,
+        stored: Option<Entry>,
     ) -> Best {
-        let (mut moves, mut tried) = (MoveList::new(), MoveList::new());
+        let mut moves = MoveList::new();
         position.list_moves(threats.opponent.once, &mut moves);
+        // A check that leaves so little choice costs little to follow, and mates are made of them.
+        if moves.len() <= 2 && threats.mover_in_check(position) && (frame.ply as i32) < 3 * self.root_depth {
+            frame.depth += 1;
+        }
         let mut best = Best { score: -INFINITE, played: Move::PASS };
-        // The table's move often cuts off, and then the priors are never needed.
-        if moves.contains(&hint) && self.try_move(position, frame, hint, None, &mut best) {
+        let Some(entry) = stored.filter(|entry| moves.contains(&Move::from_code(entry.best))) else {
+            return self.search_others(position, threats, frame, &moves, Move::PASS, best);
+        };
+        let (hint, score, mut depth) = (Move::from_code(entry.best), i32::from(entry.score), frame.depth);
+
+        // The table's move earns a ply if no other comes near it, and if two reach beta, one will hold.
+        let is_trusted = entry.stamp & LOWER != 0 && i32::from(entry.depth) >= depth - 3;
+        if depth >= 4 && is_trusted && !score::is_decisive(score) && (frame.ply as i32) < 2 * self.root_depth
+        {
+            let bar = score - 4 * depth;
+            let trial = Frame { depth: (depth - 1) / 2, alpha: bar - 1, beta: bar, ..frame };
+            if self.search_others(position, threats, trial, &moves, hint, best).score < bar {
+                depth += 1;
+            } else if bar >= frame.beta {
+                return Best { score: bar, played: hint };
+            } else if score >= frame.beta {
+                depth -= 1;
+            }
+        }
+        // It often cuts off, and then the priors are never needed.
+        if self.try_move(position, Frame { depth, ..frame }, hint, None, &mut best) {
             self.scratch.history.learn(position, frame.last, hint, &[], frame.depth);
             return best;
         }
+        self.search_others(position, threats, frame, &moves, hint, best)
+    }
+
+    /// Improves on `best` with every move but the hint.
+    fn search_others(
+        &mut self,
+        position: &Position,
+        threats: &Threats,
+        frame: Frame,
+        moves: &MoveList,
+        hint: Move,
+        mut best: Best,
+    ) -> Best {
+        let mut tried = MoveList::new();
+        tried.extend((best.score > -INFINITE).then_some(hint));
         let may_prune = !threats.mover_in_check(position);
-        let hopeless = frame.depth <= 4 && expected + SWING_PER_PLY * (frame.depth + 1) <= frame.alpha;
-        let checks = checking_squares(position);
-        let Scratch { evaluator, history } = &mut *self.scratch;
-        for (played, surprise) in
-            Queue::new(evaluator, Some((history, frame.last)), position, threats, &moves)
-        {
+        let Scratch { evaluator, history, .. } = &mut *self.scratch;
+        let mut queue = Queue::new(evaluator, Some((history, frame.last)), position, threats, moves);
+        let mut is_sifted = false;
+        while let Some((played, surprise)) = queue.next() {
             if played == hint {
                 continue;
             }
-            let is_check = gives_check(position, &checks, played);
-            let is_quiet = !is_check && !position.is_capture(played);
-            let too_surprising = surprise > HALVING * (3 + frame.depth + if is_quiet { 0 } else { 3 });
+            let force = Force::of(position, played);
             let has_escape = !score::is_decisive(best.score.min(0));
-            if may_prune
-                && has_escape
-                && (hopeless && is_quiet || too_surprising && frame.depth <= 6 && !is_check)
-            {
+            if may_prune && has_escape && frame.can_skip(force, surprise) {
+                // The quiet moves to come are less likely still, and sorting them would be wasted.
+                if !std::mem::replace(&mut is_sifted, true) {
+                    queue.retain(|listed| Force::of(position, listed) != Force::Quiet);
+                }
                 continue;
             }
-            let reduction = (best.score > -INFINITE).then(|| {
-                let plies =
-                    reduction(frame.depth, surprise) - i32::from(frame.is_principal()) - i32::from(!is_quiet);
-                if is_check { plies.clamp(0, 1) } else { plies.max(0) }
-            });
+            let reduction = (best.score > -INFINITE).then(|| frame.reduction(force, surprise));
             if self.try_move(position, frame, played, reduction, &mut best) {
                 self.scratch.history.learn(position, frame.last, played, &tried, frame.depth);
                 break;
@@ -246,7 +264,8 @@ impl Searcher<'_> {
         let (next, depth, alpha) = (position.after(played), frame.depth - 1, frame.alpha);
         if let Some(reduction) = reduction {
             let reduced = (depth - reduction).max(depth.min(1));
-            let mut score = -self.search(&next, frame.below(played, reduced, alpha, alpha + 1));
+            let trial = Frame { should_cut: true, ..frame.below(played, reduced, alpha, alpha + 1) };
+            let mut score = -self.search(&next, trial);
             if score > alpha && reduced < depth {
                 score = -self.search(&next, frame.below(played, depth, alpha, alpha + 1));
             }
@@ -258,24 +277,21 @@ impl Searcher<'_> {
     }
 
     /// Past the horizon: the network's score, unless a likely capture or check does better.
-    fn settle(&mut self, position: &Position, threats: &Threats, frame: Frame, expected: i32) -> Best {
-        let in_check = threats.mover_in_check(position);
+    fn settle(&mut self, position: &Position, threats: &Threats, frame: Frame) -> Best {
+        let (in_check, expected) = (threats.mover_in_check(position), frame.expected);
         let mut best = Best { score: if in_check { -INFINITE } else { expected }, played: Move::PASS };
-        // The network sees what hangs, so its score already counts most of a capture's gain.
-        let out_of_reach = expected + 4 * SWING_PER_PLY <= frame.alpha;
         let has_capture = threats.mover.once.meets(position.army(!position.mover()));
-        if !in_check && (expected >= frame.beta || out_of_reach || !has_capture) {
+        if !in_check && (expected >= frame.beta || expected + HORIZON_REACH <= frame.alpha || !has_capture) {
             return best;
         }
         let mut moves = MoveList::new();
         position.list_moves(threats.opponent.once, &mut moves);
-        let checks = checking_squares(position);
         for (played, surprise) in Queue::new(&mut self.scratch.evaluator, None, position, threats, &moves) {
             if surprise > LIKELY && !score::is_decisive(best.score.min(0)) {
                 break;
             }
-            let is_forcing =
-                position.is_capture(played) || frame.depth == 0 && gives_check(position, &checks, played);
+            let is_forcing = position.is_capture(played)
+                || frame.depth == 0 && Force::of(position, played) == Force::Check;
             if (in_check || is_forcing) && self.try_move(position, frame, played, None, &mut best) {
                 break;
             }
@@ -299,23 +315,4 @@ impl Searcher<'_> {
                 told_to || nodes >= shared.node_limit || shared.started.elapsed() >= shared.time_limit;
         }
     }
-}
-
-/// By how many plies a move that is not the first is searched less deeply.
-pub(super) fn reduction(depth: i32, surprise: i32) -> i32 {
-    let log_depth = ((depth * depth).max(1) as u32).ilog2() as i32;
-    (HALVING * 6 + (log_depth + 1) * surprise) / (HALVING * 14)
-}
-
-/// For each kind of the mover's, the squares from which it would give check.
-#[inline(always)]
-fn checking_squares(position: &Position) -> [Bitboard; 6] {
-    let (mover, target) = (position.mover(), position.raja(!position.mover()));
-    Kind::ALL.map(|kind| position.rules().attack_origins(mover, kind, target, position.occupied()))
-}
-
-#[inline(always)]
-fn gives_check(position: &Position, checks: &[Bitboard; 6], played: Move) -> bool {
-    let kind = played.promotion().or(position.kind_at(played.from()));
-    kind.is_some_and(|kind| checks[kind.index()].has(played.to()))
 }

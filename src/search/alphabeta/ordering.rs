@@ -77,6 +77,11 @@ impl Queue {
         };
         Self { keys: moves.iter().zip(&priors).map(key).collect() }
     }
+
+    #[inline(always)]
+    pub fn retain(&mut self, keeps: impl Fn(Move) -> bool) {
+        self.keys.retain(|key| keeps(Move::from_code(*key as u16)));
+    }
 }
 
 impl Iterator for Queue {

@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::negamax::{Frame, Searcher, reduction};
+use super::frame::Frame;
+use super::negamax::Searcher;
 use super::ordering::HALVING;
+use super::pruning::Force;
 use super::score::{self, INFINITE};
 use super::table::Table;
 use crate::game::{Move, Position, Threats};
@@ -11,7 +13,7 @@ use crate::network::Wdl;
 use crate::search::Line;
 
 /// The first window around the last depth's score, in centipawns.
-const ASPIRATION: i32 = 20;
+const ASPIRATION: i32 = 12;
 
 /// A legal move of the root.
 #[derive(Clone)]
@@ -47,7 +49,7 @@ impl Searcher<'_> {
             let (mut margin, centre) = (if depth < 4 { INFINITE } else { ASPIRATION }, moves[line].score);
             let (mut alpha, mut beta) = ((centre - margin).max(-INFINITE), (centre + margin).min(INFINITE));
             loop {
-                let frame = Frame { depth, ply: 0, alpha, beta, last: Move::PASS };
+                let frame = Frame::root(depth, alpha, beta);
                 let score = self.search_root(position, &mut moves[line..], frame);
                 margin = if score::is_decisive(score) { INFINITE } else { (margin * 2).min(INFINITE) };
                 match score {
@@ -65,9 +67,8 @@ impl Searcher<'_> {
         let mut best = -INFINITE;
         for index in 0..moves.len() {
             let (played, nodes_before) = (moves[index].played, self.nodes);
-            let is_forcing = position.is_capture(played) || position.after(played).in_check();
             let surprise = (-moves[index].prior.max(1e-6).log2() * HALVING as f32) as i32;
-            let plies = if is_forcing { 0 } else { (reduction(frame.depth, surprise) - 1).max(0) };
+            let plies = frame.root_reduction(Force::of(position, played), surprise);
             let score = self.score_move(position, frame, played, (index > 0).then_some(plies));
             moves[index].nodes += self.nodes - nodes_before;
             if self.aborted {

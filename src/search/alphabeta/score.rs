@@ -25,8 +25,3 @@ pub(super) fn proof(score: i32) -> Option<Proof> {
     let plies = (WON - score.abs()) as u16;
     is_decisive(score).then_some(if score > 0 { Proof::Win(plies) } else { Proof::Loss(plies) })
 }
-
-/// A decisive score counted from so many plies further down, as the table stores it.
-pub(super) fn rebased(score: i32, plies: i32) -> i32 {
-    if is_decisive(score) { score + score.signum() * plies } else { score }
-}

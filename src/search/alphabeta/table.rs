@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, anyhow};
 
+use super::score::is_decisive;
 use crate::game::Position;
 use crate::random::scramble;
 
@@ -29,8 +30,19 @@ pub(super) struct Entry {
 
 impl Entry {
     /// Whether the score lies beyond that one on the side where it is certain.
-    pub fn overrules(self, score: i32, threshold: i32) -> bool {
-        self.stamp & if score >= threshold { LOWER } else { UPPER } != 0
+    pub fn overrules(self, threshold: i32) -> bool {
+        self.stamp & if i32::from(self.score) >= threshold { LOWER } else { UPPER } != 0
+    }
+
+    /// With a decisive score counted from so many plies further down. The table counts from the
+    /// position itself, and the search from its root.
+    pub fn rebased(self, plies: i32) -> Self {
+        let score = i32::from(self.score);
+        if is_decisive(score) {
+            Self { score: (score + score.signum() * plies) as i16, ..self }
+        } else {
+            self
+        }
     }
 }
 
@@ -62,6 +74,17 @@ impl Table {
     #[inline(always)]
     fn slot(&self, key: u64) -> &[AtomicU64; 2] {
         &self.slots[((u128::from(key) * self.slots.len() as u128) >> 64) as usize]
+    }
+
+    /// Starts fetching a slot, which is seldom in the processor's cache.
+    #[inline(always)]
+    pub fn prefetch(&self, key: u64) {
+        let _slot = self.slot(key).as_ptr();
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_slot.cast());
+        }
     }
 
     #[inline(always)]
