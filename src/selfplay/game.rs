@@ -44,7 +44,7 @@ impl GameInPlay {
             tree: Tree::new(&game, assignment.simulations as usize * TREE_BYTES_PER_SIMULATION),
             assignment: *assignment,
             number,
-            opening: Opening::draw(&assignment.rules, &assignment.settings, &mut random),
+            opening: Opening::draw(&assignment.settings, &mut random),
             random,
             game,
             choices: Vec::new(),

@@ -15,6 +15,7 @@ pub(crate) struct SelfPlaySettings {
     pub reuse_tree: bool,
     pub random_start_share: f64,
     pub random_plies: usize,
+    pub lone_raja_lapses: f64,
 }
 
 impl SelfPlaySettings {

@@ -6,7 +6,7 @@ use crate::game::{Game, GameError, Kind, Move, Outcome, Position};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub enum Choice {
-    /// Drawn at random to vary the opening; there was no search.
+    /// Drawn at random, to vary the opening or as a lone Raja's lapse; there was no search.
     Random,
     /// Exploration noise picked it over the move that the search preferred.
     Noise,

@@ -43,6 +43,7 @@ const RANGES: &[(&str, f64, f64)] = &[
     ("selfplay.first_play_penalty", -2.0, 2.0),
     ("selfplay.random_start_share", 0.0, 1.0),
     ("selfplay.random_plies", 0.0, 200.0),
+    ("selfplay.lone_raja_lapses", 0.0, 1.0),
     ("training.batch", 1.0, 65536.0),
     ("training.reuse", 0.01, 100.0),
     ("training.learning_rate", 1e-9, 1.0),

@@ -17,6 +17,7 @@ mod state;
 mod status;
 mod strength;
 mod supply;
+mod targets;
 mod tensorboard;
 mod thinning;
 mod trainer;

@@ -5,18 +5,15 @@ use std::collections::VecDeque;
 use anyhow::{Result, ensure};
 use rand::RngExt;
 
+use super::targets::{Target, targets};
 use crate::game::packed::Packed;
-use crate::game::{Position, Rules, Side};
+use crate::game::{MoveList, Position, Rules};
 use crate::network::Wdl;
 use crate::random::Random;
-use crate::store::GameRecord;
+use crate::store::{GameRecord, Searched};
 
 /// The network must also value a position before its roll, so it sees this share of them so.
 const UNROLLED_SHARE: f64 = 1.0 / 3.0;
-
-/// In Sarvatobhadra a result fades towards a draw by this factor for each ply until it. White
-/// loses nearly every game, so how long it holds out is all that it has to learn from.
-const DICE_DISCOUNT: f32 = 0.98;
 
 struct Sample {
     position: Packed,
@@ -31,7 +28,7 @@ struct Sample {
 pub(crate) struct Example {
     pub position: Position,
     pub wdl: Wdl,
-    /// A probability for each of [`Position::legal_moves`] in turn; none before a roll.
+    /// A probability for each of [`Position::legal_moves`] in turn; none before a roll or a random move.
     pub policy: Vec<f32>,
 }
 
@@ -53,46 +50,29 @@ impl Window {
         self.samples.len()
     }
 
-    /// Adds the searched positions of a game, and returns how many there were.
+    /// Adds the positions that a game teaches, and returns how many there were.
     pub fn add(&mut self, game: &GameRecord) -> Result<usize> {
-        let searched = game
-            .positions()
-            .zip(game.searches())
-            .filter_map(|((position, _), found)| Some((position, found?)));
-        let searched: Vec<_> = searched.collect();
-
-        let discount = if self.rules.has_dice() { DICE_DISCOUNT } else { 1.0 };
-        // TD(λ), from the end of the game backwards, in White's terms.
-        let mut targets = vec![(0.0, 0.0); searched.len()];
-        let (mut value, mut draw) =
-            (game.outcome.value_for(Side::White), f32::from(game.outcome.winner.is_none()));
-        for (target, (position, found)) in targets.iter_mut().zip(&searched).rev() {
-            let sign = if position.mover() == Side::White { 1.0 } else { -1.0 };
-            (value, draw) = (value * discount, 1.0 - (1.0 - draw) * discount);
-            value += (1.0 - self.lambda) * (sign * found.value - value);
-            draw += (1.0 - self.lambda) * (found.draw - draw);
-            *target = (sign * value, draw);
-        }
-
-        for ((position, found), (value, draw)) in searched.iter().zip(targets) {
-            let moves = position.move_list();
+        let targets = targets(game, self.lambda);
+        for Target { position, search, wdl } in &targets {
+            let roots = search.as_ref().map_or(&[][..], Searched::roots);
+            let moves = if search.is_some() { position.move_list() } else { MoveList::new() };
             ensure!(
-                moves.len() == found.roots().len(),
+                moves.len() == roots.len(),
                 "game {} has a policy that does not fit its position",
                 game.number
             );
             self.samples.push_back(Sample {
                 position: Packed::new(position),
-                value: (value * f32::from(i16::MAX)) as i16,
-                draw: (draw * 255.0 + 0.5) as u8,
+                value: (wdl.value() * f32::from(i16::MAX)) as i16,
+                draw: (wdl.draw * 255.0 + 0.5) as u8,
                 move_count: moves.len() as u8,
                 policy_start: self.policies_dropped + self.policies.len() as u64,
             });
             // Stored policies are in order of code; here they follow the generator, to spare a sort at each use.
             let place = |listed| moves.iter().filter(|&other| other < listed).count();
-            self.policies.extend(moves.iter().map(|listed| found.roots()[place(listed)]));
+            self.policies.extend(moves.iter().map(|listed| roots[place(listed)]));
         }
-        Ok(searched.len())
+        Ok(targets.len())
     }
 
     /// Drops the oldest positions beyond that many.

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::counts::{SIDE_COUNTS, counts, differing};
 use super::inputs::{Board, INPUTS, PIECE_INPUTS, stage};
 use super::lanes::{Floats, LANES, Partial, Shorts};
 use super::moves::MoveEncoder;
 use super::weights::{SparseWeights, UNIT};
-use crate::game::{Bitboard, Move, Position, Threats};
+use crate::game::{Bitboard, Move, Position, Square, Threats};
 use crate::network::view::View;
 use crate::network::{Wdl, softmax};
 
@@ -17,6 +18,8 @@ struct Accumulator {
     planes: [Bitboard; 6],
     inputs: [u16; 64],
     facts: [u64; 2],
+    /// Of the last position that was valued; the policy has no use for them.
+    counts: [[u8; SIDE_COUNTS]; 2],
 }
 
 impl Accumulator {
@@ -51,6 +54,20 @@ impl Accumulator {
         }
         (self.planes, self.facts) = (planes, facts);
     }
+
+    #[inline(always)]
+    fn update_counts(&mut self, weights: &SparseWeights, position: &Position, threats: &Threats) {
+        let counts = counts(position, threats);
+        for (side, (new, old)) in counts.iter().zip(&self.counts).enumerate() {
+            for place in differing(new, old).map(Square::index) {
+                let change = i16::from(new[place]) - i16::from(old[place]);
+                for (sums, row) in self.sums.iter_mut().zip(weights.count_row(side * SIDE_COUNTS + place)) {
+                    sums.add_times(row, change);
+                }
+            }
+        }
+        self.counts = counts;
+    }
 }
 
 /// One thread's state for evaluating.
@@ -67,6 +84,7 @@ impl Forward {
             planes: [Bitboard::EMPTY; 6],
             inputs: [INPUTS as u16; 64],
             facts: [0; 2],
+            counts: [[0; SIDE_COUNTS]; 2],
         };
         Self {
             accumulators: std::array::from_fn(|_| empty_board()),
@@ -81,6 +99,7 @@ impl Forward {
         let view = weights.orientation.view(position);
         let accumulator = &mut self.accumulators[view.index()];
         accumulator.update(weights, position, threats, view);
+        accumulator.update_counts(weights, position, threats);
 
         let (blocks, first) = (weights.value_blocks, stage(position) * 3);
         let rows = |outcome: usize| &weights.value_rows[(first + outcome) * blocks..][..blocks];
@@ -116,7 +135,7 @@ impl Forward {
                 product.add_product(units, &row(0).plus(row(1)).plus(row(2)));
             }
             let bias = |which: usize| weights.move_biases[inputs.biases[which]];
-            *logit = product.total() + (bias(0) + bias(1) + bias(2));
+            *logit = product.total() + ((bias(0) + bias(1)) + (bias(2) + bias(3)) + bias(4));
         }
         softmax(priors);
     }

@@ -27,6 +27,15 @@ impl Shorts {
     }
 
     #[inline(always)]
+    pub fn add_times(&mut self, row: &Self, times: i16) {
+        let mut sums = self.0;
+        for (lane, sum) in sums.iter_mut().enumerate() {
+            *sum = sum.wrapping_add(row.0[lane].wrapping_mul(times));
+        }
+        self.0 = sums;
+    }
+
+    #[inline(always)]
     pub fn clamped(&self, most: i16) -> Floats {
         let mut floats = [0.0; LANES];
         for (float, sum) in floats.iter_mut().zip(&self.0) {

@@ -1,5 +1,6 @@
 //! The sparse family: one wide layer over a few dozen active inputs, evaluated by our own kernels.
 
+pub(crate) mod counts;
 mod forward;
 pub(crate) mod inputs;
 mod kernels;
@@ -12,3 +13,5 @@ pub(crate) use kernels::Evaluator;
 pub(crate) use kernels::Kernel;
 pub use weights::SparseShape;
 pub(crate) use weights::SparseWeights;
+#[cfg(all(feature = "torch", feature = "store"))]
+pub(crate) use weights::UNIT;

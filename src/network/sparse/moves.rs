@@ -15,14 +15,18 @@ pub(crate) const MOVE_ROWS: usize = EFFECT_ROWS + VICTIMS * 2 + 1;
 
 const TARGET_BIASES: usize = MOVERS * VICTIMS * 8;
 const ORIGIN_BIASES: usize = TARGET_BIASES + MOVERS * 64 * 2;
-/// By the exchange, by who attacks the target, by who attacks the origin, and one for the pass.
-pub(crate) const MOVE_BIASES: usize = ORIGIN_BIASES + MOVERS * 64 * 2 + 1;
+const THREAT_BIASES: usize = ORIGIN_BIASES + MOVERS * 64 * 2;
+const GUARD_BIASES: usize = THREAT_BIASES + MOVERS * 64 * 4;
+/// By the exchange, by who attacks the target, by who attacks the origin, by what the piece will
+/// attack, by what it guards, and one for the pass.
+pub(crate) const MOVE_BIASES: usize = GUARD_BIASES + MOVERS * 32 + 1;
+pub(crate) const BIASES_PER_MOVE: usize = 5;
 
 /// A move's logit is the policy layer times the sum of its rows, plus its biases.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct MoveInputs {
     pub rows: [usize; 3],
-    pub biases: [usize; 3],
+    pub biases: [usize; BIASES_PER_MOVE],
 }
 
 /// Each bit of a byte moved to a byte of its own.
@@ -41,8 +45,14 @@ pub(crate) struct MoveEncoder<'a> {
     position: &'a Position,
     threats: &'a Threats,
     view: View,
-    /// For each kind, the squares from which it would give check.
-    checks: [Bitboard; 6],
+    /// The opponent's pieces, by kind.
+    prey: [Bitboard; 6],
+    /// Those that nothing defends, apart from the Raja.
+    loose: Bitboard,
+    /// The mover's pieces that are attacked.
+    threatened: Bitboard,
+    /// The mover's pieces that alone defend one of those.
+    on_guard: Bitboard,
     /// For each square, a bit for each kind of enemy piece that attacks it.
     attackers: [u8; 64],
     lone: usize,
@@ -52,27 +62,37 @@ impl<'a> MoveEncoder<'a> {
     #[inline(always)]
     pub fn new(position: &'a Position, threats: &'a Threats, view: View) -> Self {
         let (mover, rules) = (position.mover(), position.rules());
-        let target = position.raja(!mover);
-        let (mut checks, mut ranks) = ([Bitboard::EMPTY; 6], [0_u64; 8]);
+        let (mut prey, mut ranks) = ([Bitboard::EMPTY; 6], [0_u64; 8]);
         for kind in Kind::ALL {
-            checks[kind.index()] = rules.attack_origins(mover, kind, target, position.occupied());
+            prey[kind.index()] = position.pieces(!mover, kind);
             for (rank, byte) in ranks.iter_mut().zip(threats.opponent.by_kind[kind.index()].0.to_le_bytes()) {
                 *rank |= SPREAD[usize::from(byte)] << kind.index();
             }
         }
         let attackers = bytemuck::cast(ranks.map(u64::to_le));
-        Self { position, threats, view, checks, attackers, lone: usize::from(rules.is_lone(mover)) }
+        let loose = position.army(!mover) & !threats.opponent.once & !position.all(Kind::Raja);
+        let (threatened, mut on_guard) = (position.army(mover) & threats.opponent.once, Bitboard::EMPTY);
+        for ward in threatened & threats.mover.once & !threats.mover.twice {
+            on_guard |= position.attackers(mover, ward, position.occupied());
+        }
+        let lone = usize::from(rules.is_lone(mover));
+        Self { position, threats, view, prey, loose, threatened, on_guard, attackers, lone }
     }
 
     #[inline(always)]
     pub fn encode(&self, listed: Move) -> MoveInputs {
         let (from, to) = (listed.from(), listed.to());
         let Some(kind) = self.position.kind_at(from).filter(|_| !listed.is_pass()) else {
-            return MoveInputs { rows: [MOVE_ROWS - 1; 3], biases: [MOVE_BIASES - 1; 3] };
+            return MoveInputs { rows: [MOVE_ROWS - 1; 3], biases: [MOVE_BIASES - 1; BIASES_PER_MOVE] };
         };
         let mover = kind.index() + self.lone;
         let victim = self.position.kind_at(to).map_or(6, Kind::index);
-        let check = usize::from(self.checks[listed.promotion().unwrap_or(kind).index()].has(to));
+        let reach = self.position.reach_after(listed, kind);
+        let mut hits = 0;
+        for (prey, &pieces) in self.prey.iter().enumerate() {
+            hits |= usize::from(reach.meets(pieces)) << prey;
+        }
+        let check = hits >> Kind::Raja.index();
         // A piece covers the square that it moves to, unless it is a Padati stepping forward.
         let steps = kind == Kind::Padati && victim == 6;
         let supported =
@@ -80,6 +100,10 @@ impl<'a> MoveEncoder<'a> {
         let defended = usize::from(self.threats.mover.once.has(from));
         let [at_origin, at_target] =
             [from, to].map(|square| usize::from(self.attackers[square.index()] & 63));
+        let contested = usize::from(at_target != 0) * 2 + supported;
+        let guarding = usize::from(reach.meets(self.threatened & !from.bit())) * 4
+            + usize::from(self.on_guard.has(from)) * 2
+            + usize::from(self.threats.opponent.twice.has(to));
         MoveInputs {
             rows: [
                 mover * 64 + self.view.place(from),
@@ -87,9 +111,14 @@ impl<'a> MoveEncoder<'a> {
                 EFFECT_ROWS + victim * 2 + check,
             ],
             biases: [
-                (mover * VICTIMS + victim) * 8 + check * 4 + usize::from(at_target != 0) * 2 + supported,
+                (mover * VICTIMS + victim) * 8 + check * 4 + contested,
                 TARGET_BIASES + (mover * 64 + at_target) * 2 + supported,
                 ORIGIN_BIASES + (mover * 64 + at_origin) * 2 + defended,
+                THREAT_BIASES
+                    + (mover * 64 + hits) * 4
+                    + (contested & 2)
+                    + usize::from(reach.meets(self.loose)),
+                GUARD_BIASES + (mover * 8 + guarding) * 4 + contested,
             ],
         }
     }

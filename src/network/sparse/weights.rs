@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::counts::COUNTS;
 use super::inputs::{INPUTS, PIECE_INPUTS, STAGES};
 use super::lanes::{Floats, LANES, Shorts};
 use super::moves::{MOVE_BIASES, MOVE_ROWS};
@@ -11,8 +12,8 @@ use crate::network::tensors::{Array, Tensors, shaped};
 use crate::network::view::Orientation;
 use crate::random::Random;
 
-/// The first layer's 1.0 as an integer. Its sums stay within 16 bits up to ±64.
-pub(super) const UNIT: i16 = 512;
+/// The first layer's 1.0 as an integer. Its sums stay within 16 bits up to ±32.
+pub(crate) const UNIT: i16 = 1024;
 const WIDEST: usize = 2048;
 
 /// The sizes of a sparse network.
@@ -27,7 +28,7 @@ pub struct SparseShape {
 
 impl Default for SparseShape {
     fn default() -> Self {
-        Self { value_width: 128, policy_width: 32 }
+        Self { value_width: 64, policy_width: 32 }
     }
 }
 
@@ -41,11 +42,12 @@ impl SparseShape {
     }
 
     /// The name and shape of each tensor of a checkpoint.
-    fn layout(self) -> [(&'static str, Vec<usize>); 6] {
+    fn layout(self) -> [(&'static str, Vec<usize>); 7] {
         let width = self.value_width + self.policy_width;
         [
             ("input.weight", vec![INPUTS, width]),
             ("input.bias", vec![width]),
+            ("count.weight", vec![COUNTS, self.value_width]),
             ("value.weight", vec![STAGES, 3, self.value_width]),
             ("value.bias", vec![STAGES, 3]),
             ("policy.weight", vec![MOVE_ROWS, self.policy_width]),
@@ -73,6 +75,7 @@ impl SparseShape {
         let values = [
             inputs,
             vec![0.4; width],
+            vec![0.0; COUNTS * self.value_width],
             noise(3 * self.value_width, 0.05).repeat(STAGES),
             vec![0.0; STAGES * 3],
             noise(MOVE_ROWS * self.policy_width, 0.02),
@@ -91,6 +94,7 @@ pub(crate) struct SparseWeights {
     /// A row for each input, and a row of zeros for an empty square.
     pub(super) input_rows: Vec<Shorts>,
     pub(super) input_bias: Vec<Shorts>,
+    count_rows: Vec<Shorts>,
     /// By stage, outcome and block.
     pub(super) value_rows: Vec<Floats>,
     pub(super) value_bias: Vec<f32>,
@@ -100,7 +104,7 @@ pub(crate) struct SparseWeights {
 
 impl SparseWeights {
     pub fn new(shape: SparseShape, orientation: Orientation, tensors: &Tensors) -> Result<Self> {
-        let [inputs, input_bias, value_rows, value_bias, move_rows, move_biases] =
+        let [inputs, input_bias, count_rows, value_rows, value_bias, move_rows, move_biases] =
             shape.layout().map(|(name, dimensions)| shaped(tensors, name, &dimensions));
         let unit = f32::from(UNIT);
         let integers = |values: &[f32]| -> Vec<Shorts> {
@@ -116,6 +120,7 @@ impl SparseWeights {
         Ok(Self {
             orientation,
             value_blocks: shape.value_width / LANES,
+            count_rows: integers(count_rows?),
             input_rows,
             input_bias,
             value_rows: divided(value_rows?, unit * unit),
@@ -128,5 +133,10 @@ impl SparseWeights {
     #[inline(always)]
     pub(super) fn input_row(&self, input: usize) -> &[Shorts] {
         &self.input_rows[input * self.input_bias.len()..][..self.input_bias.len()]
+    }
+
+    #[inline(always)]
+    pub(super) fn count_row(&self, count: usize) -> &[Shorts] {
+        &self.count_rows[count * self.value_blocks..][..self.value_blocks]
     }
 }

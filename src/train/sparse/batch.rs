@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use ndarray::{Array2, ArrayView1, s};
-use tch::{Device, Tensor};
+use tch::{Device, Kind, Tensor};
 
 use super::bags::{BagTensors, Bags};
 use crate::game::{MoveList, Threats};
+use crate::network::sparse::counts::{COUNTS, counts};
 use crate::network::sparse::inputs::{INPUTS, active_inputs, stage};
-use crate::network::sparse::moves::{MOVE_ROWS, MoveEncoder};
+use crate::network::sparse::moves::{BIASES_PER_MOVE, MOVE_ROWS, MoveEncoder};
 use crate::network::torch::upload;
 use crate::network::view::Orientation;
 use crate::train::window::Example;
@@ -16,6 +17,7 @@ use crate::train::window::Example;
 pub(super) struct Batch {
     pub inputs_of_position: BagTensors,
     pub positions_of_input: BagTensors,
+    pub counts: Tensor,
     /// For each position, the three value outputs of its stage.
     pub value_outputs: Tensor,
     pub wdl_targets: Tensor,
@@ -23,7 +25,7 @@ pub(super) struct Batch {
     pub moves_of_position: BagTensors,
     pub rows_of_move: BagTensors,
     pub moves_of_row: BagTensors,
-    /// Three for each move.
+    /// [`BIASES_PER_MOVE`] for each move.
     pub biases: Tensor,
     /// The position of each move.
     pub owners: Tensor,
@@ -42,12 +44,15 @@ impl Batch {
         let mut inputs = Bags::with_capacity(examples.len() * 40);
         let (mut moves_of_position, mut rows) =
             (Bags::with_capacity(move_count), Bags::with_capacity(3 * move_count));
-        let (mut biases, mut owners) = (Vec::with_capacity(3 * move_count), Vec::with_capacity(move_count));
+        let (mut biases, mut owners) =
+            (Vec::with_capacity(BIASES_PER_MOVE * move_count), Vec::with_capacity(move_count));
+        let mut all_counts = Vec::with_capacity(examples.len() * COUNTS);
         let (mut value_outputs, mut places) = (Vec::new(), Vec::with_capacity(move_count));
 
         for (index, Example { position, wdl, policy }) in examples.iter().enumerate() {
             let (threats, view) = (Threats::of(position), orientation.view(position));
             inputs.push(active_inputs(position, &threats, view));
+            all_counts.extend_from_slice(counts(position, &threats).as_flattened());
             value_outputs.extend((0..3).map(|outcome| (stage(position) * 3 + outcome) as i64));
             wdl_targets.row_mut(index).assign(&ArrayView1::from(&[wdl.win, wdl.draw, wdl.loss]));
             policy_targets.slice_mut(s![index, ..policy.len()]).assign(&ArrayView1::from(policy));
@@ -66,6 +71,10 @@ impl Batch {
         Ok(Self {
             inputs_of_position: inputs.upload(device),
             positions_of_input: inputs.transposed(INPUTS).upload(device),
+            counts: Tensor::from_slice(&all_counts)
+                .view([-1, COUNTS as i64])
+                .to_device(device)
+                .to_kind(Kind::Float),
             value_outputs: Tensor::from_slice(&value_outputs).view([-1, 3]).to_device(device),
             wdl_targets: upload(&wdl_targets, device)?,
             moves_of_position: moves_of_position.upload(device),

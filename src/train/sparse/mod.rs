@@ -11,11 +11,13 @@ pub(super) mod tests;
 
 use anyhow::{Context, Result};
 use batch::Batch;
-use tch::{Device, Kind, Tensor};
+use tch::{Device, IndexOp, Kind, Tensor};
 
 use super::model::{Losses, Model, cross_entropy};
 use super::window::Example;
-use crate::network::sparse::inputs::PIECE_INPUTS;
+use crate::network::sparse::UNIT;
+use crate::network::sparse::inputs::{INPUTS, PIECE_INPUTS};
+use crate::network::sparse::moves::BIASES_PER_MOVE;
 use crate::network::tensors::Tensors;
 use crate::network::torch::{to_array, to_tensor};
 use crate::network::view::Orientation;
@@ -25,10 +27,13 @@ const NO_MOVE: f64 = -1e4;
 
 pub(super) struct SparseModel {
     orientation: Orientation,
-    input_weight: Tensor,
+    for_value: Tensor,
+    for_policy: Tensor,
+    facts: Tensor,
     by_square: Tensor,
     by_state: Tensor,
     input_bias: Tensor,
+    count_weight: Tensor,
     value_weight: Tensor,
     value_shared: Tensor,
     value_bias: Tensor,
@@ -43,13 +48,18 @@ impl SparseModel {
             |name: &str| to_tensor(tensors.get(name).with_context(|| format!("no tensor {name}"))?, device);
         let zeros = |shape: &[i64]| Tensor::zeros(shape, (Kind::Float, device));
         let (input_bias, value_weight) = (load("input.bias")?, load("value.weight")?);
-        let width = input_bias.size()[0];
+        let (width, value_width) = (input_bias.size()[0], value_weight.size()[2]);
+        let [for_value, for_policy, facts] =
+            parts(&load("input.weight")?, value_width).map(|part| part.contiguous());
         Ok(Self {
             orientation,
-            input_weight: load("input.weight")?,
+            for_value,
+            for_policy,
+            facts,
             by_square: zeros(&[12, 64, 1, width]),
             by_state: zeros(&[12, 1, 4, width]),
             input_bias,
+            count_weight: load("count.weight")?,
             value_shared: zeros(&value_weight.size()[1..]).set_requires_grad(true),
             value_weight: value_weight.set_requires_grad(true),
             value_bias: load("value.bias")?.set_requires_grad(true),
@@ -59,7 +69,11 @@ impl SparseModel {
     }
 
     fn folded_inputs(&self) -> Tensor {
-        let folded = self.input_weight.copy();
+        let width = self.input_bias.size()[0];
+        let folded = Tensor::empty([INPUTS as i64, width], (Kind::Float, self.input_bias.device()));
+        for (which, own) in [&self.for_value, &self.for_policy, &self.facts].into_iter().enumerate() {
+            parts(&folded, self.value_weight.size()[2])[which].copy_(own);
+        }
         let _ = piece_rows(&folded).g_add_(&self.by_square).g_add_(&self.by_state);
         folded
     }
@@ -72,7 +86,14 @@ impl SparseModel {
     fn first_layer(&self, batch: &Batch) -> [Tensor; 2] {
         let sums = batch.inputs_of_position.sum(&self.folded_inputs()) + &self.input_bias;
         let (value_width, policy_width) = (self.value_weight.size()[2], self.policy_weight.size()[1]);
-        [sums.narrow(1, 0, value_width), sums.narrow(1, value_width, policy_width)]
+        // Large counts magnify the kernels' rounding, so training sees it too.
+        let unit = f64::from(UNIT);
+        let rounded =
+            &self.count_weight + ((&self.count_weight * unit).round() / unit - &self.count_weight).detach();
+        [
+            sums.narrow(1, 0, value_width).addmm(&batch.counts, &rounded),
+            sums.narrow(1, value_width, policy_width),
+        ]
     }
 
     fn value_logits(&self, batch: &Batch, sums: &Tensor) -> Tensor {
@@ -85,12 +106,19 @@ impl SparseModel {
     /// The logit of each move, given the policy's units and each move's sum of rows.
     fn move_logits(&self, batch: &Batch, units: &Tensor, rows: &Tensor) -> Tensor {
         let products = units.index_select(0, &batch.owners).g_mul_(rows);
-        let biases = self.policy_bias.gather(0, &batch.biases, false).view([-1, 3]);
+        let biases = self.policy_bias.gather(0, &batch.biases, false).view([-1, BIASES_PER_MOVE as i64]);
         // Multiplying by ones is several times faster than Torch's sum over short rows.
         let row_sums =
             |matrix: &Tensor| matrix.mv(&Tensor::ones(matrix.size()[1], (Kind::Float, matrix.device())));
         row_sums(&products) + row_sums(&biases)
     }
+}
+
+/// The parts of the input table that learn at different rates: the piece rows' value columns,
+/// their policy columns, and the other rows.
+fn parts(table: &Tensor, value_width: i64) -> [Tensor; 3] {
+    let (pieces, facts) = (table.i(..PIECE_INPUTS as i64), table.i(PIECE_INPUTS as i64..));
+    [pieces.i((.., ..value_width)), pieces.i((.., value_width..)), facts]
 }
 
 /// A table's piece rows by piece, square and state.
@@ -111,10 +139,13 @@ fn padded(batch: &Batch, logits: &Tensor) -> Tensor {
 impl Model for SparseModel {
     fn parameters(&self) -> Vec<(String, Tensor)> {
         let named = [
-            ("input.weight", &self.input_weight),
+            ("input.for_value", &self.for_value),
+            ("input.for_policy", &self.for_policy),
+            ("input.facts", &self.facts),
             ("input.by_square", &self.by_square),
             ("input.by_state", &self.by_state),
             ("input.bias", &self.input_bias),
+            ("count.weight", &self.count_weight),
             ("value.weight", &self.value_weight),
             ("value.shared", &self.value_shared),
             ("value.bias", &self.value_bias),
@@ -128,10 +159,13 @@ impl Model for SparseModel {
     /// heads' rate it would leave its range within a few steps and never return.
     fn pace(&self, name: &str) -> f64 {
         match name {
-            "input.weight" | "input.by_square" => 0.3,
+            // Results are so noisy that these rare rows mostly learn single games by heart.
+            "input.for_value" => 0.04,
             "input.by_state" | "input.bias" => 0.1,
-            "policy.bias" => 3.0,
-            _ => 1.0,
+            "input.by_square" | "count.weight" => 0.15,
+            "input.for_policy" | "input.facts" => 0.3,
+            "policy.bias" => 8.0,
+            _ => 3.0,
         }
     }
 
@@ -157,20 +191,26 @@ impl Model for SparseModel {
         let for_each_user = |of_moves: &Tensor| of_moves.index_select(0, &row_users.rows);
         let of_policy_weight =
             row_users.weighted_sum(&units, &for_each_user(&batch.owners), Some(&for_each_user(&of_logits)));
-        let thrice = Tensor::stack(&[&of_logits; 3], 1).view(-1);
-        let of_policy_bias = self.policy_bias.zeros_like().scatter_add_(0, &batch.biases, &thrice);
+        let repeated =
+            of_logits.outer(&Tensor::ones(BIASES_PER_MOVE as i64, (Kind::Float, of_logits.device())));
+        let of_policy_bias = self.policy_bias.zeros_like().scatter_add_(0, &batch.biases, &repeated.view(-1));
 
+        let of_count_weight = batch.counts.tr().mm(&of_value_sums);
         let of_sums = Tensor::cat(&[of_value_sums, of_units * units.sign()], 1);
         let of_inputs = batch.positions_of_input.sum(&of_sums);
         let shared_over =
             |dimension: i64| piece_rows(&of_inputs).sum_dim_intlist(dimension, true, Kind::Float);
         let (of_squares, of_states) = (shared_over(2), shared_over(1));
         let of_input_bias = of_sums.sum_dim_intlist(0, false, Kind::Float);
+        let [of_value_rows, of_policy_rows, of_facts] = parts(&of_inputs, self.value_weight.size()[2]);
         let gradients = [
-            of_inputs,
+            of_value_rows,
+            of_policy_rows,
+            of_facts,
             of_squares,
             of_states,
             of_input_bias,
+            of_count_weight,
             of_value_weight,
             of_value_shared,
             of_value_bias,
@@ -186,6 +226,7 @@ impl Model for SparseModel {
         let tensors = [
             ("input.weight", &self.folded_inputs()),
             ("input.bias", &self.input_bias),
+            ("count.weight", &self.count_weight),
             ("value.weight", &self.folded_value()),
             ("value.bias", &self.value_bias),
             ("policy.weight", &self.policy_weight),

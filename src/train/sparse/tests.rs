@@ -54,7 +54,11 @@ fn noisy_model(rules: Rules) -> SparseModel {
     let model =
         SparseModel::new(&SHAPE.random_tensors(&mut random), Orientation::of(&rules), Device::Cpu).unwrap();
     for (name, mut tensor) in model.parameters() {
-        let size = if name.starts_with("input") { 0.05 } else { 0.2 };
+        let size = match name.split('.').next() {
+            Some("count") => 0.005,
+            Some("input") => 0.05,
+            _ => 0.2,
+        };
         let noise: Vec<f32> = (0..tensor.numel()).map(|_| random.random_range(-size..size)).collect();
         let noise = Tensor::from_slice(&noise).view_as(&tensor);
         let _ = tch::no_grad(|| tensor.g_add_(&noise));

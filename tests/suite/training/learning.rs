@@ -93,7 +93,10 @@ fn under_any_rules_stored_games_replay_to_their_result_and_export_as_pgn() {
 
 #[test]
 fn a_generation_of_short_games_takes_more_of_them() {
-    let run = Run::trained(1, &["rules=sarvatobhadra", "trainer.least_positions=3000"]);
+    let run = Run::trained(
+        1,
+        &["rules=sarvatobhadra", "selfplay.lone_raja_lapses=0", "trainer.least_positions=3000"],
+    );
     assert!((3000..4500).contains(&run.last().positions), "{}", run.last().positions);
 }
 

@@ -1,0 +1,112 @@
+//! Sizes of sets of squares, as further inputs to the value. A count means the same all over the
+//! board, so it takes far fewer games to learn than a row for each square does.
+
+use crate::game::{Bitboard, Kind, Position, Reach, Side, Threats, forward, king_steps};
+
+/// The counts of one side.
+pub(super) const SIDE_COUNTS: usize = 64;
+/// The mover's counts, then the opponent's.
+pub(crate) const COUNTS: usize = 2 * SIDE_COUNTS;
+
+const LIGHT: Bitboard = Bitboard(0x55aa_55aa_55aa_55aa);
+
+#[inline(always)]
+pub(crate) fn counts(position: &Position, threats: &Threats) -> [[u8; SIDE_COUNTS]; 2] {
+    let mover = position.mover();
+    [
+        side_counts(position, mover, &threats.mover, &threats.opponent),
+        side_counts(position, !mover, &threats.opponent, &threats.mover),
+    ]
+}
+
+#[inline(always)]
+fn side_counts(position: &Position, side: Side, own: &Reach, enemy: &Reach) -> [u8; SIDE_COUNTS] {
+    let (mut counts, mut filled) = ([0; SIDE_COUNTS], 0);
+    // A macro, because a closure that is not inlined would lose the kernel's popcount instruction.
+    macro_rules! count {
+        ($($set:expr),+) => { $(counts[filled] = $set.size() as u8; filled += 1;)+ };
+    }
+    let (army, foes) = (position.army(side), position.army(!side));
+    let (padatis, enemy_padatis) = (army & position.all(Kind::Padati), foes & position.all(Kind::Padati));
+    let officers = army & !padatis;
+
+    // Each kind: its number, room, and what it attacks and defends.
+    let safe = !army & !enemy.by_kind[Kind::Padati.index()] & (own.twice | !enemy.once);
+    let court = king_steps(position.raja(!side)) | position.raja(!side).bit();
+    let (near, region) = (court.grown(), court.grown().grown());
+    for kind in Kind::ALL {
+        let (pieces, reach) = (position.pieces(side, kind), own.by_kind[kind.index()]);
+        count!(reach & safe, reach & court, reach & army, reach & foes, pieces & region);
+        if kind != Kind::Raja {
+            count!(pieces);
+        }
+    }
+
+    // The army as a whole, and around each Raja.
+    let (held, home) = (own.once & !enemy.once, king_steps(position.raja(side)));
+    count!(held, held & foes, own.twice & foes & !enemy.twice, own.twice & army, army & !own.once);
+    count!(own.once & court, own.once & court & !enemy.twice, own.twice & near, held & near);
+    count!(padatis & near, officers & near, padatis & home, officers & home);
+    count!(padatis & home.grown(), officers & home.grown());
+
+    // A Mantri or a Gaja only ever reaches some of the squares.
+    let mantris = position.pieces(side, Kind::Mantri);
+    let colour_if = |colour: Bitboard| if mantris.meets(colour) { colour } else { Bitboard::EMPTY };
+    let colours = colour_if(LIGHT) | colour_if(!LIGHT);
+    count!(colours & enemy_padatis, colours & padatis, colours & foes & position.all(Kind::Mantri));
+    count!(
+        colours & foes & position.all(Kind::Gaja),
+        if colours == Bitboard::FULL { mantris } else { Bitboard::EMPTY }
+    );
+    let mut range = Bitboard::EMPTY;
+    for gaja in position.pieces(side, Kind::Gaja) {
+        range |= position.rules().gaja_range(gaja);
+    }
+    count!(range & enemy_padatis, range & padatis, range & foes & !enemy_padatis);
+
+    // The Padatis' prospects.
+    let behind = |set: Bitboard| set.shifted(-forward(side));
+    let (far_half, files) = (Bitboard(0xffff_ffff << (32 * (!side).index())), padatis.files());
+    count!(
+        padatis & behind(position.occupied()),
+        padatis & !enemy_padatis.files(),
+        padatis & !files.beside()
+    );
+    count!(padatis & far_half, officers & far_half, position.pieces(side, Kind::Ratha) & !files);
+    debug_assert_eq!(filled, SIDE_COUNTS);
+    counts
+}
+
+/// A bit for each count that differs.
+#[inline(always)]
+pub(super) fn differing(one: &[u8; SIDE_COUNTS], other: &[u8; SIDE_COUNTS]) -> Bitboard {
+    const BYTES: u64 = 0x0101_0101_0101_0101;
+    let mut bits = 0;
+    for (word, (one, other)) in one.as_chunks().0.iter().zip(other.as_chunks().0).enumerate() {
+        // No count reaches 128, so adding 127 sets a byte's top bit if it is not zero. The product
+        // gathers those eight bits.
+        let tops = ((u64::from_le_bytes(*one) ^ u64::from_le_bytes(*other)) + 127 * BYTES) >> 7 & BYTES;
+        bits |= tops.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * word);
+    }
+    Bitboard(bits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::counts;
+    use crate::game::{Position, Rules, Threats};
+
+    fn of(fen: &str) -> [[u8; 64]; 2] {
+        let position = Position::from_fen(Rules::preset("shatranj").unwrap(), fen).unwrap();
+        counts(&position, &Threats::of(&position))
+    }
+
+    #[test]
+    fn counts_are_the_same_in_a_mirror_and_with_the_colours_swapped() {
+        let original = of("r2k1b2/1p2q3/2n1p1p1/P2p3R/3P4/1B1QPN2/5PP1/2K2B1R w - - 0 1");
+        assert_eq!(of("2b1k2r/3q2p1/1p1p1n2/R3p2P/4P3/2NPQ1B1/1PP5/R1B2K2 w - - 0 1"), original);
+        assert_eq!(of("2k2b1r/5pp1/1b1qpn2/3p4/p2P3r/2N1P1P1/1P2Q3/R2K1B2 b - - 0 1"), original);
+        // Five Padatis against four, and the very last place is in use: both Rathas have open files.
+        assert_eq!((original[0][5], original[1][5], original[0][63]), (5, 4, 2));
+    }
+}
