@@ -22,13 +22,12 @@ const fn jumps(offsets: &[(i32, i32)]) -> Table {
 static KING_STEPS: Table = jumps(&[(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]);
 static HORSE_JUMPS: Table = jumps(&[(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)]);
 static DIAGONAL_STEPS: Table = jumps(&[(1, 1), (1, -1), (-1, -1), (-1, 1)]);
-const STRAIGHT_JUMPS: Table = jumps(&[(2, 0), (0, 2), (-2, 0), (0, -2)]);
+static STRAIGHT_JUMPS: Table = jumps(&[(2, 0), (0, 2), (-2, 0), (0, -2)]);
 const DIAGONAL_JUMPS: Table = jumps(&[(2, 2), (2, -2), (-2, -2), (-2, 2)]);
 static PADATI_CAPTURES: [Table; 2] = [jumps(&[(1, 1), (-1, 1)]), jumps(&[(1, -1), (-1, -1)])];
-static RATHA_LEAPS: Table = STRAIGHT_JUMPS;
 
 /// By [`Elephant`] and side.
-const GAJA_JUMPS: [[Table; 2]; 3] = [
+static GAJA_JUMPS: [[Table; 2]; 3] = [
     [DIAGONAL_JUMPS; 2],
     [STRAIGHT_JUMPS; 2],
     [
@@ -37,7 +36,6 @@ const GAJA_JUMPS: [[Table; 2]; 3] = [
     ],
 ];
 
-static GAJA_MOVES: [[Table; 2]; 3] = GAJA_JUMPS;
 static GAJA_RANGES: [Table; 3] = [range(GAJA_JUMPS[0][0]), range(GAJA_JUMPS[1][0]), range(GAJA_JUMPS[2][0])];
 
 /// The squares that any number of those jumps reach.
@@ -164,13 +162,13 @@ impl Rules {
     fn ratha_attacks(&self, from: Square, occupied: Bitboard) -> Bitboard {
         match self.chariot {
             Chariot::Slide => slides(from, occupied),
-            Chariot::Leap => RATHA_LEAPS[from.index()],
+            Chariot::Leap => STRAIGHT_JUMPS[from.index()],
         }
     }
 
     #[inline(always)]
     fn gaja_attacks(&self, side: Side, from: Square) -> Bitboard {
         let elephant: Elephant = self.elephant;
-        GAJA_MOVES[elephant as usize][side.index()][from.index()]
+        GAJA_JUMPS[elephant as usize][side.index()][from.index()]
     }
 }

@@ -48,6 +48,8 @@ pub(crate) struct Halving {
     first_value: f32,
     left: u32,
     left_in_round: u32,
+    /// The playouts that each candidate gets in this round.
+    share_of_round: u32,
 }
 
 impl Halving {
@@ -63,8 +65,15 @@ impl Halving {
         candidates.truncate(settings.candidates.min(settings.simulations as usize).max(1));
         // A forced move is searched only enough to give the position a value.
         let left = if logits.len() == 1 { settings.simulations.div_ceil(8) } else { settings.simulations };
-        let mut halving =
-            Self { settings, logits, candidates, first_value: tree.root().value, left, left_in_round: 0 };
+        let mut halving = Self {
+            settings,
+            logits,
+            candidates,
+            first_value: tree.root().value,
+            left,
+            left_in_round: 0,
+            share_of_round: 1,
+        };
         halving.plan_round();
         halving
     }
@@ -82,13 +91,15 @@ impl Halving {
         }
         self.left -= 1;
         self.left_in_round -= 1;
-        Some(self.candidates[self.left_in_round as usize % self.candidates.len()].child)
+        // A candidate's playouts come together, since like positions are cheaper to evaluate in turn.
+        Some(self.candidates[(self.left_in_round / self.share_of_round) as usize].child)
     }
 
     fn plan_round(&mut self) {
         let count = self.candidates.len() as u32;
         let rounds_left = count.next_power_of_two().ilog2().max(1);
-        self.left_in_round = ((self.left / rounds_left / count).max(1) * count).min(self.left);
+        self.share_of_round = (self.left / rounds_left / count).max(1);
+        self.left_in_round = (self.share_of_round * count).min(self.left);
     }
 
     /// Sorts the candidates, best first.

@@ -12,6 +12,7 @@ mod parallel;
 #[cfg(feature = "torch")]
 pub(crate) mod parked;
 pub(crate) mod playout;
+mod prefetch;
 mod proof;
 pub(crate) mod puct;
 pub(crate) mod storage;

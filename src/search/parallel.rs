@@ -44,17 +44,21 @@ struct Deal {
     jobs: Vec<Job>,
 }
 
+/// When room runs short, every thread may be in a playout, which expands up to two nodes.
+fn margin(threads: usize) -> usize {
+    2 * threads * MOST_MOVES
+}
+
 impl Tree {
     /// The most playouts that a round has room for; 0 if the tree is too small for so many threads.
     pub(super) fn largest_round(&self, threads: usize) -> usize {
-        (self.capacity / 2).saturating_sub(2 * threads * MOST_MOVES) / NODES_PER_PLAYOUT
+        (self.capacity / 2).saturating_sub(margin(threads)) / NODES_PER_PLAYOUT
     }
 
     /// Makes about so many playouts, with a thread of the current rayon pool for each evaluator.
     pub(super) fn play_round(&mut self, playouts: u32, evaluators: &mut [Evaluator], puct: &Puct) -> Tally {
         let largest_job = (playouts / (JOBS_PER_THREAD * evaluators.len() as u32)).max(1);
-        // Every thread may be in a playout, which expands up to two nodes, when room runs short.
-        let margin = 2 * evaluators.len() * MOST_MOVES;
+        let margin = margin(evaluators.len());
         let room = playouts as usize * NODES_PER_PLAYOUT + margin;
         self.make_room(room.div_ceil(MOST_MOVES));
         let (mut deal, mut root) =

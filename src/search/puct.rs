@@ -3,11 +3,14 @@
 use std::ops::Range;
 
 use super::Proof;
+use super::prefetch::prefetch;
 use super::storage::Storage;
 use super::tree::{Node, Tree};
 
 /// Lifts every score above 0, even a lost position's with the largest penalty.
 const SCORE_OFFSET: f32 = 4.0;
+/// 1 / √20,000: exploration doubles once a node has so many visits, and goes on growing slowly.
+const GROWTH_RATE: f32 = 0.007_071;
 
 /// The constants of PUCT, for values from -1 to 1.
 #[derive(Clone, Copy, Debug)]
@@ -16,13 +19,11 @@ pub(crate) struct Puct {
     pub exploration: f32,
     /// An unvisited move is taken to be worth its parent's value less this.
     pub first_play_penalty: f32,
-    /// Exploration doubles once a node has about this many visits, and goes on growing slowly.
-    pub growth_visits: f32,
 }
 
 impl Default for Puct {
     fn default() -> Self {
-        Self { exploration: 0.7, first_play_penalty: 0.05, growth_visits: 20_000.0 }
+        Self { exploration: 0.7, first_play_penalty: 0.05 }
     }
 }
 
@@ -32,9 +33,9 @@ impl<S: Storage> Tree<S> {
     #[inline(always)]
     pub(super) fn select(&mut self, parent: usize, puct: &Puct) -> usize {
         let node = *self.nodes.at(parent);
-        let (children, visits) = (node.children(), node.visits as f32);
-        let growth = 1.0 + (visits / puct.growth_visits).sqrt().min(2.0);
-        let exploration = puct.exploration * growth * visits.sqrt();
+        let (children, root_of_visits) = (node.children(), (node.visits as f32).sqrt());
+        let growth = 1.0 + (root_of_visits * GROWTH_RATE).min(2.0);
+        let exploration = puct.exploration * growth * root_of_visits;
         let unvisited_value = node.value - puct.first_play_penalty;
         let next_to_open = children.start + usize::from(node.opened);
 
@@ -53,11 +54,21 @@ impl<S: Storage> Tree<S> {
         let candidates = self.nodes.span(children.start..children.end.min(next_to_open + 1));
         let best = children.start + 255
             - (candidates.iter().enumerate().map(key).fold(255, u64::max) & 255) as usize;
+        self.prefetch_children(best);
         if best == next_to_open {
             self.nodes.at_mut(parent).opened += 1;
             self.bring_best_prior_first(best + 1..children.end);
         }
         best
+    }
+
+    /// In a large tree they are seldom in the cache, and making the move leaves time to fetch them.
+    #[inline(always)]
+    fn prefetch_children(&self, parent: usize) {
+        let first = self.nodes.span(0..0).as_ptr().wrapping_add(self.nodes.at(parent).first_child as usize);
+        for line in 0..4 {
+            prefetch(first.wrapping_byte_add(64 * line));
+        }
     }
 
     /// Swaps the likeliest of some unvisited siblings into the first of their places.

@@ -54,7 +54,7 @@ impl GameInPlay {
 
     pub fn puct(&self) -> Puct {
         let SelfPlaySettings { exploration, first_play_penalty, .. } = self.assignment.settings;
-        Puct { exploration, first_play_penalty, ..Puct::default() }
+        Puct { exploration, first_play_penalty }
     }
 
     /// Makes any rolls and random moves, and puts the tree's root at the position to search.

@@ -1,6 +1,8 @@
 //! Sizes of sets of squares, as further inputs to the value. A count means the same all over the
 //! board, so it takes far fewer games to learn than a row for each square does.
 
+use wide::u8x16;
+
 use crate::game::{Bitboard, Kind, Position, Reach, Side, Threats, forward, king_steps};
 
 /// The counts of one side.
@@ -80,15 +82,11 @@ fn side_counts(position: &Position, side: Side, own: &Reach, enemy: &Reach) -> [
 /// A bit for each count that differs.
 #[inline(always)]
 pub(super) fn differing(one: &[u8; SIDE_COUNTS], other: &[u8; SIDE_COUNTS]) -> Bitboard {
-    const BYTES: u64 = 0x0101_0101_0101_0101;
     let mut bits = 0;
-    for (word, (one, other)) in one.as_chunks().0.iter().zip(other.as_chunks().0).enumerate() {
-        // No count reaches 128, so adding 127 sets a byte's top bit if it is not zero. The product
-        // gathers those eight bits.
-        let tops = ((u64::from_le_bytes(*one) ^ u64::from_le_bytes(*other)) + 127 * BYTES) >> 7 & BYTES;
-        bits |= tops.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * word);
+    for (part, (&one, &other)) in one.as_chunks().0.iter().zip(other.as_chunks().0).enumerate() {
+        bits |= u64::from(u8x16::new(one).simd_eq(u8x16::new(other)).to_bitmask()) << (16 * part);
     }
-    Bitboard(bits)
+    Bitboard(!bits)
 }
 
 #[cfg(test)]

@@ -1,94 +1,42 @@
 //! The sparse network's forward pass: the one body that each kernel is compiled from.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
-use super::counts::{SIDE_COUNTS, counts, differing};
-use super::inputs::{Board, INPUTS, PIECE_INPUTS, stage};
-use super::lanes::{Floats, LANES, Partial, Shorts};
-use super::moves::MoveEncoder;
-use super::weights::{SparseWeights, UNIT};
-use crate::game::{Bitboard, Move, Position, Square, Threats};
+use super::counts::counts;
+use super::inputs::stage;
+use super::lanes::{Floats, LANES, Partial};
+use super::layer::{Accumulator, Sight, UNIT};
+use super::moves::{MOVE_BIASES, MOVE_ROWS, MoveEncoder};
+use super::weights::{SparseWeights, VALUE_BLOCKS};
+use crate::game::{MOST_MOVES, Move, Position, Threats};
 use crate::network::view::View;
 use crate::network::{Wdl, softmax};
 
-/// The first layer's sums for the last position seen in one view. A search visits similar
-/// positions in turn, so the next one needs only a few rows exchanged.
-struct Accumulator {
-    sums: Vec<Shorts>,
-    planes: [Bitboard; 6],
-    inputs: [u16; 64],
-    facts: [u64; 2],
-    /// Of the last position that was valued; the policy has no use for them.
-    counts: [[u8; SIDE_COUNTS]; 2],
-}
-
-impl Accumulator {
-    // Whatever is not inlined into a kernel is compiled without that kernel's instructions.
-    #[inline(always)]
-    fn replace(&mut self, weights: &SparseWeights, old: usize, new: usize) {
-        let rows = weights.input_row(old).iter().zip(weights.input_row(new));
-        for (sums, (old, new)) in self.sums.iter_mut().zip(rows) {
-            sums.replace(old, new);
-        }
-    }
-
-    #[inline(always)]
-    fn update(&mut self, weights: &SparseWeights, position: &Position, threats: &Threats, view: View) {
-        let board = Board::new(position, threats);
-        let (planes, facts) = (board.planes(position), board.facts(position, threats));
-        let changed =
-            planes.iter().zip(&self.planes).fold(0, |changed, (new, old)| changed | (new.0 ^ old.0));
-        for square in Bitboard(changed) {
-            let input = board.input(position, view, square);
-            let old = std::mem::replace(&mut self.inputs[square.index()], input as u16);
-            self.replace(weights, usize::from(old), input);
-        }
-        for (word, (new, old)) in facts.into_iter().zip(self.facts).enumerate() {
-            let (mut gone, mut come) = (Bitboard(old & !new), Bitboard(new & !old));
-            let next = |bits: &mut Bitboard| {
-                bits.next().map_or(INPUTS, |bit| PIECE_INPUTS + word * 64 + bit.index())
-            };
-            while !(gone | come).is_empty() {
-                self.replace(weights, next(&mut gone), next(&mut come));
-            }
-        }
-        (self.planes, self.facts) = (planes, facts);
-    }
-
-    #[inline(always)]
-    fn update_counts(&mut self, weights: &SparseWeights, position: &Position, threats: &Threats) {
-        let counts = counts(position, threats);
-        for (side, (new, old)) in counts.iter().zip(&self.counts).enumerate() {
-            for place in differing(new, old).map(Square::index) {
-                let change = i16::from(new[place]) - i16::from(old[place]);
-                for (sums, row) in self.sums.iter_mut().zip(weights.count_row(side * SIDE_COUNTS + place)) {
-                    sums.add_times(row, change);
-                }
-            }
-        }
-        self.counts = counts;
-    }
-}
-
-/// One thread's state for evaluating.
+/// One thread's state for evaluating. Value and policy are asked of different positions, so each
+/// has its own sums, by view and strip.
 pub(super) struct Forward {
     weights: Arc<SparseWeights>,
-    accumulators: [Accumulator; View::COUNT],
+    value_sums: [Vec<Accumulator<VALUE_BLOCKS>>; View::COUNT],
+    policy_sums: [Vec<Accumulator<1>>; View::COUNT],
     policy_layer: Vec<Floats>,
+    /// For each move, the numbers of its rows, and their product with the policy layer.
+    move_places: Vec<[usize; 3]>,
+    move_products: Vec<Partial>,
 }
 
 impl Forward {
     pub fn new(weights: Arc<SparseWeights>) -> Self {
-        let empty_board = || Accumulator {
-            sums: weights.input_bias.clone(),
-            planes: [Bitboard::EMPTY; 6],
-            inputs: [INPUTS as u16; 64],
-            facts: [0; 2],
-            counts: [[0; SIDE_COUNTS]; 2],
-        };
+        let value_sums =
+            || weights.value_strips.iter().map(|strip| Accumulator::new(&strip.inputs)).collect();
         Self {
-            accumulators: std::array::from_fn(|_| empty_board()),
-            policy_layer: vec![Floats([0.0; LANES]); weights.input_bias.len() - weights.value_blocks],
+            value_sums: std::array::from_fn(|_| value_sums()),
+            policy_sums: std::array::from_fn(|_| {
+                weights.policy_strips.iter().map(Accumulator::new).collect()
+            }),
+            policy_layer: vec![Floats([0.0; LANES]); weights.policy_strips.len()],
+            move_places: vec![[0; 3]; MOST_MOVES],
+            move_products: vec![Partial::ZERO; MOST_MOVES],
             weights,
         }
     }
@@ -96,22 +44,21 @@ impl Forward {
     #[inline(always)]
     pub fn value(&mut self, position: &Position, threats: &Threats) -> Wdl {
         let weights = &*self.weights;
-        let view = weights.orientation.view(position);
-        let accumulator = &mut self.accumulators[view.index()];
-        accumulator.update(weights, position, threats, view);
-        accumulator.update_counts(weights, position, threats);
-
-        let (blocks, first) = (weights.value_blocks, stage(position) * 3);
-        let rows = |outcome: usize| &weights.value_rows[(first + outcome) * blocks..][..blocks];
-        let (win_rows, draw_rows, loss_rows) = (rows(0), rows(1), rows(2));
+        let (view, stage) = (weights.orientation.view(position), stage(position));
+        let (sight, counts) = (Sight::new(position, threats, view), counts(position, threats));
         let [mut win, mut draw, mut loss] = [Partial::ZERO; 3];
-        for (block, sums) in accumulator.sums[..blocks].iter().enumerate() {
-            let units = sums.clamped(UNIT).squared();
-            win.add_product(&units, &win_rows[block]);
-            draw.add_product(&units, &draw_rows[block]);
-            loss.add_product(&units, &loss_rows[block]);
+        for (accumulator, strip) in self.value_sums[view.index()].iter_mut().zip(&weights.value_strips) {
+            accumulator.update(&strip.inputs, &sight);
+            accumulator.update_counts(&strip.counts, &counts);
+            for (sums, [win_row, draw_row, loss_row]) in accumulator.sums.iter().zip(&strip.outputs[stage]) {
+                let units = sums.clamped(UNIT).squared();
+                win.add_product(&units, win_row);
+                draw.add_product(&units, draw_row);
+                loss.add_product(&units, loss_row);
+            }
         }
-        let bias = &weights.value_bias[first..first + 3];
+        let [win, draw, loss] = [black_box(&win), black_box(&draw), black_box(&loss)];
+        let bias = &weights.value_bias[stage * 3..][..3];
         Wdl::from_logits([win.total() + bias[0], draw.total() + bias[1], loss.total() + bias[2]])
     }
 
@@ -119,23 +66,34 @@ impl Forward {
     pub fn policy(&mut self, position: &Position, threats: &Threats, moves: &[Move], priors: &mut [f32]) {
         let weights = &*self.weights;
         let view = weights.orientation.view(position);
-        let accumulator = &mut self.accumulators[view.index()];
-        accumulator.update(weights, position, threats, view);
-        for (units, sums) in self.policy_layer.iter_mut().zip(&accumulator.sums[weights.value_blocks..]) {
-            *units = sums.clamped(i16::MAX);
+        let sight = Sight::new(position, threats, view);
+        let strips = self.policy_sums[view.index()].iter_mut().zip(&weights.policy_strips);
+        for (units, (accumulator, strip)) in self.policy_layer.iter_mut().zip(strips) {
+            accumulator.update(strip, &sight);
+            *units = accumulator.sums[0].clamped(i16::MAX);
         }
 
+        // Three short loops, since one long one runs out of registers and waits on each sum.
         let encoder = MoveEncoder::new(position, threats, view);
-        let blocks = self.policy_layer.len();
-        for (logit, &listed) in priors.iter_mut().zip(moves) {
+        let biases = &weights.move_biases[..MOVE_BIASES];
+        let (places, products) =
+            (&mut self.move_places[..moves.len()], &mut self.move_products[..moves.len()]);
+        for ((logit, places), &listed) in priors.iter_mut().zip(&mut *places).zip(moves) {
             let inputs = encoder.encode(listed);
-            let mut product = Partial::ZERO;
-            for (block, units) in self.policy_layer.iter().enumerate() {
-                let row = |which: usize| &weights.move_rows[inputs.rows[which] * blocks + block];
-                product.add_product(units, &row(0).plus(row(1)).plus(row(2)));
+            let bias = |which: usize| biases[inputs.biases[which]];
+            *logit = (bias(0) + bias(1)) + (bias(2) + bias(3)) + bias(4);
+            *places = inputs.rows;
+        }
+        let strips = self.policy_layer.iter().zip(weights.move_rows.as_chunks::<MOVE_ROWS>().0);
+        for (strip, (units, rows)) in strips.enumerate() {
+            for (product, &[origin, target, effect]) in products.iter_mut().zip(&*places) {
+                let mut sum = if strip == 0 { Partial::ZERO } else { *product };
+                sum.add_product(units, &rows[origin].plus(&rows[target]).plus(&rows[effect]));
+                *product = sum;
             }
-            let bias = |which: usize| weights.move_biases[inputs.biases[which]];
-            *logit = product.total() + ((bias(0) + bias(1)) + (bias(2) + bias(3)) + bias(4));
+        }
+        for (logit, product) in priors.iter_mut().zip(products) {
+            *logit += product.total();
         }
         softmax(priors);
     }

@@ -14,6 +14,7 @@ pub(super) struct Floats(pub [f32; LANES]);
 
 /// A dot product that is still spread over lanes.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Partial([f32; HALF]);
 
 impl Shorts {
@@ -73,10 +74,10 @@ impl Partial {
         }
     }
 
+    /// Read it from memory, or the compiler cuts the loops above into the narrow pieces of this sum.
     #[inline(always)]
     pub fn total(&self) -> f32 {
-        // Through memory, or the compiler cuts the loops above into the narrow pieces of this sum.
-        let lanes = &std::hint::black_box(self).0;
+        let lanes = &self.0;
         let eight: [f32; 8] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 8]);
         let four: [f32; 4] = std::array::from_fn(|lane| eight[lane] + eight[lane + 4]);
         (four[0] + four[2]) + (four[1] + four[3])

@@ -5,13 +5,14 @@ mod forward;
 pub(crate) mod inputs;
 mod kernels;
 mod lanes;
+mod layer;
 pub(crate) mod moves;
 mod weights;
 
 pub(crate) use kernels::Evaluator;
 #[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use kernels::Kernel;
+#[cfg(all(feature = "torch", feature = "store"))]
+pub(crate) use layer::UNIT;
 pub use weights::SparseShape;
 pub(crate) use weights::SparseWeights;
-#[cfg(all(feature = "torch", feature = "store"))]
-pub(crate) use weights::UNIT;

@@ -1,19 +1,20 @@
 //! The sparse network's weights, laid out for the kernels.
 
+use std::array::from_fn;
+
 use anyhow::{Result, ensure};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::counts::COUNTS;
 use super::inputs::{INPUTS, PIECE_INPUTS, STAGES};
-use super::lanes::{Floats, LANES, Shorts};
+use super::lanes::{Floats, LANES};
+use super::layer::{Row, Strip, UNIT, quantised};
 use super::moves::{MOVE_BIASES, MOVE_ROWS};
 use crate::network::tensors::{Array, Tensors, shaped};
 use crate::network::view::Orientation;
 use crate::random::Random;
 
-/// The first layer's 1.0 as an integer. Its sums stay within 16 bits up to ±32.
-pub(crate) const UNIT: i16 = 1024;
 const WIDEST: usize = 2048;
 
 /// The sizes of a sparse network.
@@ -86,18 +87,25 @@ impl SparseShape {
     }
 }
 
-/// Weights that are ready to evaluate. The first layer is in integers, so that adding a row and
-/// later taking it away leaves no error behind.
+/// The value's units are summed in strips of so many blocks.
+pub(super) const VALUE_BLOCKS: usize = 2;
+
+/// All the weights of some of the value's units.
+pub(super) struct ValueStrip {
+    pub inputs: Strip<VALUE_BLOCKS>,
+    pub counts: Vec<Row<VALUE_BLOCKS>>,
+    /// By stage, block and outcome.
+    pub outputs: [[[Floats; 3]; VALUE_BLOCKS]; STAGES],
+}
+
+/// Weights that are ready to evaluate. The output rows take over the division that turns the first
+/// layer's integers back into fractions.
 pub(crate) struct SparseWeights {
     pub(super) orientation: Orientation,
-    pub(super) value_blocks: usize,
-    /// A row for each input, and a row of zeros for an empty square.
-    pub(super) input_rows: Vec<Shorts>,
-    pub(super) input_bias: Vec<Shorts>,
-    count_rows: Vec<Shorts>,
-    /// By stage, outcome and block.
-    pub(super) value_rows: Vec<Floats>,
+    pub(super) value_strips: Vec<ValueStrip>,
     pub(super) value_bias: Vec<f32>,
+    pub(super) policy_strips: Vec<Strip<1>>,
+    /// By strip and row.
     pub(super) move_rows: Vec<Floats>,
     pub(super) move_biases: Vec<f32>,
 }
@@ -106,37 +114,36 @@ impl SparseWeights {
     pub fn new(shape: SparseShape, orientation: Orientation, tensors: &Tensors) -> Result<Self> {
         let [inputs, input_bias, count_rows, value_rows, value_bias, move_rows, move_biases] =
             shape.layout().map(|(name, dimensions)| shaped(tensors, name, &dimensions));
-        let unit = f32::from(UNIT);
-        let integers = |values: &[f32]| -> Vec<Shorts> {
-            let rounded = |value: f32| (value * unit + 0.5_f32.copysign(value)) as i16;
-            values.as_chunks().0.iter().map(|block| Shorts(block.map(rounded))).collect()
+        let (inputs, input_bias, count_rows, value_rows) = (inputs?, input_bias?, count_rows?, value_rows?);
+        let (width, unit) = (shape.value_width, f32::from(UNIT));
+        let value_rows = divided(value_rows, unit * unit);
+        let value_strip = |first: usize| {
+            let columns = first..width.min(first + VALUE_BLOCKS * LANES);
+            let output = |stage: usize, block: usize, outcome: usize| {
+                let row = &value_rows[(stage * 3 + outcome) * width / LANES..][..width / LANES];
+                row.get(first / LANES + block).copied().unwrap_or(Floats([0.0; LANES]))
+            };
+            ValueStrip {
+                counts: count_rows.chunks(width).map(|row| quantised(&row[columns.clone()])).collect(),
+                inputs: Strip::new(inputs, input_bias, columns),
+                outputs: from_fn(|stage| from_fn(|block| from_fn(|outcome| output(stage, block, outcome)))),
+            }
         };
-        // The output rows take over the division that turns the integers back into fractions.
-        let divided = |values: &[f32], divisor: f32| -> Vec<Floats> {
-            values.as_chunks().0.iter().map(|block| Floats(block.map(|value| value / divisor))).collect()
-        };
-        let (mut input_rows, input_bias) = (integers(inputs?), integers(input_bias?));
-        input_rows.resize(input_rows.len() + input_bias.len(), Shorts([0; LANES]));
+        let policy_strip = |first: usize| Strip::new(inputs, input_bias, first..first + LANES);
+        let (move_rows, blocks) = (divided(move_rows?, unit), shape.policy_width / LANES);
         Ok(Self {
             orientation,
-            value_blocks: shape.value_width / LANES,
-            count_rows: integers(count_rows?),
-            input_rows,
-            input_bias,
-            value_rows: divided(value_rows?, unit * unit),
+            value_strips: (0..width).step_by(VALUE_BLOCKS * LANES).map(value_strip).collect(),
             value_bias: value_bias?.to_vec(),
-            move_rows: divided(move_rows?, unit),
+            policy_strips: (width..input_bias.len()).step_by(LANES).map(policy_strip).collect(),
+            move_rows: (0..blocks)
+                .flat_map(|block| move_rows[block..].iter().step_by(blocks).copied())
+                .collect(),
             move_biases: move_biases?.to_vec(),
         })
     }
+}
 
-    #[inline(always)]
-    pub(super) fn input_row(&self, input: usize) -> &[Shorts] {
-        &self.input_rows[input * self.input_bias.len()..][..self.input_bias.len()]
-    }
-
-    #[inline(always)]
-    pub(super) fn count_row(&self, count: usize) -> &[Shorts] {
-        &self.count_rows[count * self.value_blocks..][..self.value_blocks]
-    }
+fn divided(weights: &[f32], divisor: f32) -> Vec<Floats> {
+    weights.as_chunks().0.iter().map(|block| Floats(block.map(|weight| weight / divisor))).collect()
 }

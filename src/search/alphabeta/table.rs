@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use super::score::is_decisive;
 use crate::game::Position;
 use crate::random::scramble;
+use crate::search::prefetch::prefetch;
 
 /// The stored score is at least, at most or exactly the true one.
 pub(super) const LOWER: u8 = 1;
@@ -79,12 +80,7 @@ impl Table {
     /// Starts fetching a slot, which is seldom in the processor's cache.
     #[inline(always)]
     pub fn prefetch(&self, key: u64) {
-        let _slot = self.slot(key).as_ptr();
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_slot.cast());
-        }
+        prefetch(self.slot(key));
     }
 
     #[inline(always)]
