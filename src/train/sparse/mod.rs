@@ -71,6 +71,7 @@ impl SparseModel {
     fn folded_inputs(&self) -> Tensor {
         let width = self.input_bias.size()[0];
         let folded = Tensor::empty([INPUTS as i64, width], (Kind::Float, self.input_bias.device()));
+        // Each view is taken after the last copy: autograd refuses to write through an older one.
         for (which, own) in [&self.for_value, &self.for_policy, &self.facts].into_iter().enumerate() {
             parts(&folded, self.value_weight.size()[2])[which].copy_(own);
         }

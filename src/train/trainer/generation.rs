@@ -93,15 +93,18 @@ impl Trainer<'_> {
     /// Plays the generation's games in rounds, so that a long one is saved as it goes.
     fn play_games(&mut self, plan: &mut Plan) -> Result<()> {
         let threads = self.pool.current_num_threads();
-        let per_round = Players::games_per_round(&self.network, plan.assignment.simulations, threads);
         let (mut wanted, mut asked) = (self.settings.games_on(threads), 0);
+        let per_round =
+            Players::games_per_round(&self.network, plan.assignment.simulations, threads).min(wanted);
         while asked < wanted && !self.halt_signal()() {
             let games = per_round.min(wanted - asked);
             asked += games;
             self.round(plan, games)?;
             self.collect()?;
             if asked == wanted {
-                wanted += self.supply.harvest.games_short_of(self.settings.trainer.least_positions);
+                // Whole rounds, since a few games would end long before the lesson beside them.
+                let missing = self.supply.harvest.games_short_of(self.settings.trainer.least_positions);
+                wanted += missing.next_multiple_of(per_round);
             }
             if asked < wanted {
                 self.tick();
