@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs `chaturanga bench` and Fairy-Stockfish in turn, and prints our speed as a ratio to its own.
-# Arguments go to `chaturanga bench`.
+# A checkpoint may be given; otherwise it is the shipped shatranj model.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/lib.sh
@@ -20,12 +20,25 @@ perft_seconds() {
     awk "BEGIN { print $EPOCHREALTIME - $started }"
 }
 
-peer_rate=$(ask_peer 'go movetime 1000' 2 | grep -o ' nps [0-9]*' | tail -n 1 | tr -dc 0-9)
-ours=$(target/release/chaturanga bench "$@")
+# One-thread rates, taken in turns so that a drift in the machine's speed falls on both alike.
+turns() {
+    for _ in $(seq 8); do
+        ask_peer 'go movetime 1000' 1.5 | awk '/ nps / { sub(/.* nps /, ""); rate = $1 } END { print "peer", rate }'
+        target/release/chaturanga bench --threads 1 "${network[@]}" | grep '/s, 1 thread'
+    done
+}
+
+network=()
+[[ $# == 0 ]] || network=(--checkpoint "$1")
+
+target/release/chaturanga bench "${network[@]}"
+turns | awk '
+    { sum[$1] += $NF; count[$1]++ }
+    END {
+        printf "Fairy-Stockfish nodes/s, 1 thread: %d\n", sum["peer"] / count["peer"]
+        for (name in sum) if (name != "peer") printf "%s per Fairy-Stockfish node: %.2f\n", name, sum[name] / sum["peer"]
+    }'
+
 peer_perft=$(perft_seconds ask_peer 'go perft 7' 0)
 our_perft=$(perft_seconds target/release/chaturanga perft --rules shatranj --depth 7)
-
-echo "$ours"
-echo "Fairy-Stockfish nodes/s, 1 thread: $peer_rate"
-awk -v peer="$peer_rate" '/\/s, 1 thread/ { printf "%s per Fairy-Stockfish node: %.2f\n", $1, $NF / peer }' <<<"$ours"
 awk "BEGIN { printf \"perft 7 against Fairy-Stockfish: %.1f times as fast\n\", $peer_perft / $our_perft }"

@@ -49,15 +49,25 @@ pub fn speeds(network: &Network, time: Duration, threads: usize, report: Report<
     };
     let searches = [("mcts playouts", Algorithm::Mcts), ("alpha-beta nodes", Algorithm::AlphaBeta)];
     for (name, algorithm) in searches.into_iter().take(if rules.has_dice() { 1 } else { 2 }) {
-        let (alone, together) = in_turns(|| search(algorithm, 1), || search(algorithm, threads))?;
-        report(&format!("{name}/s, 1 thread"), alone)?;
-        report(&format!("{name}/s, {threads} threads"), together)?;
+        scaling(name, threads, |threads| search(algorithm, threads), report)?;
     }
-    let (alone, together) =
-        in_turns(|| self_play(network, 1, time / 2), || self_play(network, threads, time / 2))?;
-    report("self-play playouts/s, 1 thread", alone)?;
-    report(&format!("self-play playouts/s, {threads} threads"), together)?;
-    report(&format!("self-play speed-up on {threads} threads"), together / alone)
+    scaling("self-play playouts", threads, |threads| self_play(network, threads, time / 2), report)
+}
+
+/// Reports a rate on one thread and, if there are more, on all of them.
+fn scaling(
+    name: &str,
+    threads: usize,
+    rate_on: impl Fn(usize) -> Result<f64>,
+    report: Report<'_>,
+) -> Result<()> {
+    if threads == 1 {
+        return report(&format!("{name}/s, 1 thread"), rate_on(1)?);
+    }
+    let (alone, together) = in_turns(|| rate_on(1), || rate_on(threads))?;
+    report(&format!("{name}/s, 1 thread"), alone)?;
+    report(&format!("{name}/s, {threads} threads"), together)?;
+    report(&format!("{name}, speed-up"), together / alone)
 }
 
 fn kernel_speeds(
