@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The result of a quick match during training, from the network's side.
 #[derive(Clone, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Strength {
     /// The baseline played.
     pub opponent: String,

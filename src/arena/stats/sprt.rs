@@ -12,6 +12,7 @@ const EMPTY_COUNT: f64 = 0.001;
 /// The kind of Elo in which a test's hypotheses are stated.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum SprtModel {
     /// Ordinary Elo.
     Logistic,

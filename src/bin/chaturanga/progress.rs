@@ -179,7 +179,7 @@ fn status(metrics: &Metrics) -> [String; 3] {
 
 /// A quick match in a sentence.
 pub fn describe(strength: &Strength) -> String {
-    let Strength { opponent, nodes, wins, draws, losses } = strength;
+    let Strength { opponent, nodes, wins, draws, losses, .. } = strength;
     let tally = Tally { wins: *wins, draws: *draws, losses: *losses };
     format!("Against {opponent} at {nodes} nodes: {tally}")
 }

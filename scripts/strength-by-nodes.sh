@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Rates the shipped model's alpha-beta and Fairy-Stockfish at 1,000 to 100,000 nodes a move.
+# The games go to the PGN file given, from which the same command resumes.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/lib.sh
+source scripts/lib.sh
+
+[[ $# == 1 ]] || fail "usage: scripts/strength-by-nodes.sh GAMES.pgn"
+pgn=$1
+evaluator=${CHATURANGA_EVAL:-target/release/chaturanga-eval}
+
+ours() { echo "shipped,search=alphabeta,nodes=$1,name=Chaturanga $1"; }
+theirs() { echo "fairy-stockfish,nodes=$1,name=Fairy-Stockfish $1"; }
+
+# meet PLAYER PLAYER GAMES. Decided and dead games end early, since they are the longest.
+meet() {
+    "$evaluator" match "$1" "$2" --games "$3" --rules shatranj --pgn "$pgn" --timeout 600 \
+        --win-score 500 --draw-score 15 --draw-after 50
+}
+
+# Only neighbours meet: a pairing that one side always wins measures nothing.
+meet "$(ours 1000)" "$(theirs 1000)" 100
+meet "$(ours 1000)" "$(theirs 10000)" 100
+meet "$(ours 10000)" "$(theirs 10000)" 60
+meet "$(ours 10000)" "$(theirs 100000)" 40
+meet "$(ours 100000)" "$(theirs 100000)" 40
+"$evaluator" rate --pgn "$pgn" --anchor "Fairy-Stockfish 1000" --csv "${pgn%.pgn}.csv"
