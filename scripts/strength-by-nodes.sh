@@ -24,5 +24,5 @@ meet "$(ours 1000)" "$(theirs 1000)" 100
 meet "$(ours 1000)" "$(theirs 10000)" 100
 meet "$(ours 10000)" "$(theirs 10000)" 60
 meet "$(ours 10000)" "$(theirs 100000)" 40
-meet "$(ours 100000)" "$(theirs 100000)" 40
+meet "$(ours 100000)" "$(theirs 100000)" 10
 "$evaluator" rate --pgn "$pgn" --anchor "Fairy-Stockfish 1000" --csv "${pgn%.pgn}.csv"

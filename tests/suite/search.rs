@@ -179,6 +179,26 @@ fn several_threads_and_lines_find_the_mate_and_rank_the_rest() {
 }
 
 #[test]
+fn lines_that_are_cut_short_are_those_of_the_last_whole_depth() {
+    let mut options = EngineOptions::default();
+    (options.algorithm, options.lines, options.hash_mb) = (Algorithm::AlphaBeta, 30, 1);
+    let game = Game::from_fen(Rules::default(), Some("1r4k1/8/5PP1/8/K1n3NR/7B/1r6/7R w")).unwrap();
+    let engine = || Engine::new(Network::shipped(game.rules()).unwrap(), options);
+    let scores = |found: &Analysis| -> Vec<_> {
+        found.lines.iter().map(|line| (line.moves[0], (line.wdl.value() * 100.0).round())).collect()
+    };
+    for nodes in [1, 300, 1000, 5000] {
+        let (mut last_report, stop) = (None, AtomicBool::new(false));
+        let mut report = |found: &Analysis| last_report = Some(scores(found));
+        let found = engine().search(&game, &Limits::nodes(nodes), &stop, &mut report).unwrap();
+        match last_report {
+            Some(whole) => assert_eq!(scores(&found), whole, "{nodes} nodes"),
+            None => assert_eq!(found.lines.len(), 1, "{nodes} nodes"),
+        }
+    }
+}
+
+#[test]
 fn threads_of_mcts_lose_no_playout_and_agree_with_one_thread() {
     for (preset, hash_mb) in [("shatranj", 16), ("shatranj", 1), ("sarvatobhadra", 16)] {
         let game = Game::start(Rules::preset(preset).unwrap());

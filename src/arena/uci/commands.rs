@@ -24,6 +24,9 @@ const NAMES: [&str; 11] = [
 ];
 /// About 30 years. More could overflow a sum of times.
 const MOST_MILLISECONDS: u64 = 1_000_000_000_000;
+/// The words of `go` that take a number.
+const NUMBERED: [&str; 9] =
+    ["nodes", "movetime", "depth", "mate", "wtime", "btime", "winc", "binc", "movestogo"];
 
 pub(super) enum Command {
     Uci,
@@ -124,8 +127,8 @@ pub(super) struct Go {
     pub limits: Limits,
     /// `bestmove` waits for `stop`.
     pub infinite: bool,
-    /// The first word that could not be used.
-    pub ignored: Option<String>,
+    /// Why the first word that could not be used was ignored.
+    pub complaint: Option<String>,
 }
 
 impl Go {
@@ -153,7 +156,14 @@ impl Go {
                 ("winc" | "binc", Some(_)) => {
                     increment = time.filter(|_| word.starts_with(letter)).unwrap_or(increment)
                 }
-                _ => drop(go.ignored.get_or_insert_with(|| word.to_owned())),
+                _ if go.complaint.is_some() => {}
+                _ if NUMBERED.contains(&word) => {
+                    go.complaint = Some(format!("`go` ignores `{word}`, which needs a whole number"));
+                }
+                _ => {
+                    let known = NUMBERED.join(", ");
+                    go.complaint = Some(format!("`go` ignores `{word:.40}`; it takes {known} and infinite"));
+                }
             }
         }
         go.limits.clock = remaining.map(|remaining| Clock { remaining, increment, moves_to_go });

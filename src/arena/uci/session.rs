@@ -157,8 +157,8 @@ impl Session {
     }
 
     fn go(&mut self, text: &str) -> Result<()> {
-        let Go { limits, infinite, ignored } = Go::parse(text, self.game.position().mover());
-        ignored.map_or(Ok(()), |word| self.output.complain(&anyhow!("`go` ignores `{word:.40}`")))?;
+        let Go { limits, infinite, complaint } = Go::parse(text, self.game.position().mover());
+        complaint.map_or(Ok(()), |complaint| self.output.complain(&anyhow!(complaint)))?;
         let (mut engine, game) = (self.take_engine()?, self.rolled_game()?);
         let stop = Arc::new(AtomicBool::new(false));
         let (output, lines, stopped) = (self.output.clone(), self.setup.options.lines, Arc::clone(&stop));

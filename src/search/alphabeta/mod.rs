@@ -107,23 +107,24 @@ impl Searcher<'_> {
         let mut moves = self.root_moves(position);
         let lines = lines.min(moves.len());
         let deepest = limits.depth.map_or(DEEPEST, |depth| depth.clamp(1, DEEPEST as u32) as i32);
-        let mut completed = 0;
+        let (mut completed, mut best) = (0, Vec::new());
         for depth in 1..=deepest {
             self.deepen(position, &mut moves, depth, lines);
             if self.aborted {
                 break;
             }
-            completed = depth;
-            let is_settled = moves[..lines].iter().all(|listed| WON - listed.score.abs() < depth);
+            (completed, best) = (depth, moves[..lines].to_vec());
+            let is_settled = best.iter().all(|listed| WON - listed.score.abs() < depth);
             if is_settled
                 || depth == deepest
                 || limits.clock.is_some() && self.has_had_its_time(&moves, limits)
             {
                 break;
             }
-            report(&self.analysis(position, &moves[..lines], depth));
+            report(&self.analysis(position, &best, depth));
         }
-        self.analysis(position, &moves[..lines], completed)
+        // An unfinished depth improves the first line, but leaves the others' scores out of step.
+        self.analysis(position, if best.len() > 1 { &best } else { &moves[..1] }, completed)
     }
 
     /// Every other helper runs a ply ahead, so that the threads do not walk in step.

@@ -104,6 +104,7 @@ impl Searcher<'_> {
             None if !seen.contains(&position.hash()) => {
                 self.scratch.evaluator.value(&position, &Threats::of(&position)).draw
             }
+            Some(outcome) if outcome.winner.is_some() => 0.0,
             _ => 1.0,
         };
         let wdl = proof.map_or_else(|| Wdl::from_centipawns(first.score, draw), |proof| proof.wdl());

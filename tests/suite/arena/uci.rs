@@ -164,3 +164,11 @@ fn through_uci_it_plays_as_it_does_in_process() {
         assert_eq!(inside, outside);
     }
 }
+
+#[test]
+fn a_misread_limit_is_explained_and_still_answered() {
+    let output = Workshop::new().converse("uci", "go wtime 100.5 nodes 5\ngo knots 3 nodes 5");
+    assert!(output.contains("ignores `wtime`, which needs a whole number"), "{output}");
+    assert!(output.contains("ignores `knots`; it takes nodes, movetime"), "{output}");
+    assert_eq!(best_moves(&output).len(), 2);
+}
