@@ -8,14 +8,13 @@ source scripts/lib.sh
 
 [[ $# == 1 ]] || fail "usage: scripts/strength-by-nodes.sh GAMES.pgn"
 pgn=$1
-evaluator=${CHATURANGA_EVAL:-target/release/chaturanga-eval}
 
 ours() { echo "shipped,search=alphabeta,nodes=$1,name=Chaturanga $1"; }
 theirs() { echo "fairy-stockfish,nodes=$1,name=Fairy-Stockfish $1"; }
 
 # meet PLAYER PLAYER GAMES. Decided and dead games end early, since they are the longest.
 meet() {
-    "$evaluator" match "$1" "$2" --games "$3" --rules shatranj --pgn "$pgn" --timeout 600 \
+    target/release/chaturanga-eval match "$1" "$2" --games "$3" --rules shatranj --pgn "$pgn" --timeout 600 \
         --win-score 500 --draw-score 15 --draw-after 50
 }
 
@@ -25,4 +24,4 @@ meet "$(ours 1000)" "$(theirs 10000)" 100
 meet "$(ours 10000)" "$(theirs 10000)" 60
 meet "$(ours 10000)" "$(theirs 100000)" 40
 meet "$(ours 100000)" "$(theirs 100000)" 10
-"$evaluator" rate --pgn "$pgn" --anchor "Fairy-Stockfish 1000" --csv "${pgn%.pgn}.csv"
+target/release/chaturanga-eval rate --pgn "$pgn" --anchor "Fairy-Stockfish 1000" --csv "${pgn%.pgn}.csv"
