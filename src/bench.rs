@@ -8,16 +8,16 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rand::seq::IndexedRandom;
 
-use crate::game::{Game, MOST_MOVES, Position, Rules, Threats};
-use crate::network::resnet::BatchEvaluator;
-use crate::network::sparse::{Evaluator, Kernel, SparseWeights};
+use crate::game::{Game, MAX_MOVES, Position, Rules, Threats};
+use crate::network::resnet::ResnetEvaluator;
+use crate::network::sparse::{Kernel, Nnue, SparseWeights};
 use crate::network::{Backend, Network, ResnetShape, device};
 use crate::random;
 use crate::search::playout::Playout;
 use crate::search::puct::Puct;
 use crate::search::tree::Tree;
 use crate::search::{Algorithm, Engine, EngineOptions, Limits};
-use crate::selfplay::{Assignment, Players};
+use crate::selfplay::{GameSpec, SelfPlay};
 use crate::train::default_selfplay;
 
 /// Takes a figure's name, which includes its unit, and its value.
@@ -83,7 +83,7 @@ fn kernel_speeds(
         .map(|turn| (turn.before, Threats::of(&turn.before), turn.before.legal_moves()))
         .collect();
     for kernel in Kernel::available() {
-        let (mut evaluator, mut priors) = (Evaluator::with_kernel(weights, kernel), [0.0; MOST_MOVES]);
+        let (mut evaluator, mut priors) = (Nnue::with_kernel(weights, kernel), [0.0; MAX_MOVES]);
         let evaluate_all = || {
             for (position, threats, moves) in &positions {
                 black_box(evaluator.value(position, threats));
@@ -111,7 +111,7 @@ fn batch_speeds(
         game.turns().iter().cycle().take(size).map(|turn| (turn.before, turn.before.legal_moves())).collect();
     let queries: Vec<_> = positions.iter().map(|(position, moves)| (position, moves.as_slice())).collect();
     let bare_rate = || -> Result<f64> {
-        let evaluator = BatchEvaluator::new(network, shape, device)?;
+        let evaluator = ResnetEvaluator::new(network, shape, device)?;
         let inputs = evaluator.inputs(&queries)?;
         // Reading a number waits for the device.
         let forward = || evaluator.forward(&inputs).map(|(wdl, _)| wdl.double_value(&[0, 0]));
@@ -119,7 +119,7 @@ fn batch_speeds(
         Ok(rate(time, || forward().map_or(1, |_| size as u64)))
     };
     let bare = || pool.broadcast(|_| bare_rate()).into_iter().sum::<Result<f64>>();
-    let (mut players, mut next_game) = (Players::new(device), 0);
+    let (mut players, mut next_game) = (SelfPlay::new(device), 0);
     let play = || {
         let started = Instant::now();
         let halted = || started.elapsed() >= time;
@@ -132,8 +132,8 @@ fn batch_speeds(
     report("self-play to bare forward", playing / bare)
 }
 
-fn assignment(network: &Network) -> Result<Assignment> {
-    Ok(Assignment {
+fn assignment(network: &Network) -> Result<GameSpec> {
+    Ok(GameSpec {
         rules: network.info().rules,
         settings: default_selfplay()?,
         simulations: SELFPLAY_SIMULATIONS,
@@ -150,7 +150,7 @@ pub fn signature() -> Result<u64> {
         let network = Network::untrained(rules, 1);
         let Backend::Sparse(weights) = network.backend() else { continue };
         for turn in random_game(rules, 1).turns().iter().step_by(25).take(4) {
-            let (game, mut evaluator) = (Game::from_position(turn.before), Evaluator::new(weights));
+            let (game, mut evaluator) = (Game::from_position(turn.before), Nnue::new(weights));
             let mut tree = Tree::new(&game, 64 << 20);
             let mut playout = Playout::new(&tree);
             tree.prepare_root(&mut playout, &mut evaluator);
@@ -196,7 +196,7 @@ fn self_play(network: &Network, threads: usize, time: Duration) -> Result<f64> {
     let assignment = assignment(network)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     let (mut players, games) =
-        (Players::new(tch::Device::Cpu), assignment.settings.games.max(8 * threads as u64));
+        (SelfPlay::new(tch::Device::Cpu), assignment.settings.games.max(8 * threads as u64));
     let (started, mut playouts) = (Instant::now(), 0);
     while started.elapsed() < time {
         playouts += pool.install(|| players.play(network, &assignment, &mut 0, games, &|| false))?.playouts;

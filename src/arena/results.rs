@@ -12,9 +12,9 @@ use super::stats::{Meeting, Meetings, Tally};
 use crate::game::{Rules, Side};
 
 /// The fit takes time with the cube of this.
-pub(crate) const MOST_PLAYERS: usize = 2000;
+pub(crate) const MAX_PLAYERS: usize = 2000;
 /// Endings and variants are named by other people's files, and only this many are told apart.
-const MOST_LABELS: usize = 100;
+const MAX_LABELS: usize = 100;
 
 /// Who scored what against whom, in any number of PGN files.
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl Results {
         if let Some(&number) = self.numbers.get(name) {
             return Ok(number);
         }
-        ensure!(self.players.len() < MOST_PLAYERS, "there are more than {MOST_PLAYERS} players");
+        ensure!(self.players.len() < MAX_PLAYERS, "there are more than {MAX_PLAYERS} players");
         self.numbers.insert(name.to_owned(), self.players.len());
         self.players.push(Contestant { name: name.to_owned(), training: None, forfeits: 0 });
         Ok(self.players.len() - 1)
@@ -120,11 +120,11 @@ impl Results {
             self.players[if half_points == 0 { white } else { black }].forfeits += 1;
         }
         if let Some(ending) =
-            ending.filter(|&name| self.endings.len() < MOST_LABELS || self.endings.contains_key(name))
+            ending.filter(|&name| self.endings.len() < MAX_LABELS || self.endings.contains_key(name))
         {
             *self.endings.entry(ending.to_owned()).or_default() += 1;
         }
-        if self.variants.len() < MOST_LABELS {
+        if self.variants.len() < MAX_LABELS {
             let changes = record.tag("Rules").map(|changes| format!(" ({changes})")).unwrap_or_default();
             self.variants.extend(record.tag("Variant").map(|name| name.to_lowercase() + &changes));
         }

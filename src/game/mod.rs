@@ -31,7 +31,7 @@ pub use rules::{BareKing, Chariot, Elephant, Goal, Promotion, Rules, Setup, Stal
 pub use square::Square;
 
 pub(crate) use attacks::{forward, king_steps};
-pub(crate) use moves::{MOST_MOVES, MoveList};
+pub(crate) use moves::{MAX_MOVES, MoveList};
 pub(crate) use square::Bitboard;
 pub(crate) use threats::{Reach, Threats};
 

@@ -33,9 +33,9 @@ impl Sink for MoveList {
 }
 
 /// Counts moves.
-pub(super) struct Tally(pub usize);
+pub(super) struct MoveCounter(pub usize);
 
-impl Sink for Tally {
+impl Sink for MoveCounter {
     #[inline(always)]
     fn piece(&mut self, _: Square, targets: Bitboard) {
         self.0 += targets.size();
@@ -91,9 +91,9 @@ impl Position {
         if !danger.has(raja) && king_steps(raja).meets(!(danger | self.army(self.mover()))) {
             return true;
         }
-        let mut tally = Tally(0);
-        self.generate(danger, &mut tally);
-        tally.0 > 0
+        let mut counter = MoveCounter(0);
+        self.generate(danger, &mut counter);
+        counter.0 > 0
     }
 
     /// Gives `sink` the moves of every piece, whatever the die shows.

@@ -7,10 +7,10 @@ use arrayvec::ArrayVec;
 use super::{Kind, Square};
 
 /// Fifteen Rathas and a leaping Raja have fewer moves than this.
-pub(crate) const MOST_MOVES: usize = 232;
+pub(crate) const MAX_MOVES: usize = 232;
 
 /// The legal moves of a position.
-pub(crate) type MoveList = ArrayVec<Move, MOST_MOVES>;
+pub(crate) type MoveList = ArrayVec<Move, MAX_MOVES>;
 
 /// A move or a pass. It prints as UCI.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

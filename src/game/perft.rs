@@ -1,6 +1,6 @@
 //! Counting sequences of turns, the standard check of a move generator.
 
-use super::movegen::Tally;
+use super::movegen::MoveCounter;
 use super::{MoveList, Position};
 
 impl Position {
@@ -12,9 +12,9 @@ impl Position {
         }
         let danger = self.danger();
         if depth == 1 && !self.moves_by_die() {
-            let mut tally = Tally(0);
-            self.generate(danger, &mut tally);
-            return tally.0 as u64;
+            let mut counter = MoveCounter(0);
+            self.generate(danger, &mut counter);
+            return counter.0 as u64;
         }
         let mut moves = MoveList::new();
         self.list_moves(danger, &mut moves);

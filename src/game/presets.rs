@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use toml::{Table, Value};
 
-use super::rules::{MOST_QUIET_MOVES, MOST_REPETITIONS};
+use super::rules::{MAX_QUIET_MOVES, MAX_REPETITIONS};
 use super::{GameError, Rules};
 use crate::files::{self, SETTINGS_LIMIT};
 use crate::spelling;
@@ -109,7 +109,7 @@ impl Rules {
                 Value::from(text.parse::<bool>().map_err(|_| refuse("expected true or false"))?)
             }
             Some(Value::Integer(_)) => {
-                let most = if name == "repetitions" { MOST_REPETITIONS } else { MOST_QUIET_MOVES };
+                let most = if name == "repetitions" { MAX_REPETITIONS } else { MAX_QUIET_MOVES };
                 let expected = format!("expected a whole number from 0 to {most}");
                 Value::from(u32::from(text.parse::<u16>().map_err(|_| refuse(&expected))?))
             }

@@ -131,8 +131,8 @@ pub struct Rules {
     pub unanswered_check: UnansweredCheck,
 }
 
-pub(super) const MOST_REPETITIONS: u16 = 10;
-pub(super) const MOST_QUIET_MOVES: u16 = 1000;
+pub(super) const MAX_REPETITIONS: u16 = 10;
+pub(super) const MAX_QUIET_MOVES: u16 = 1000;
 
 impl Rules {
     /// The preset `chaturanga`, for the build that measures what it costs that rules are data.
@@ -206,10 +206,10 @@ impl Rules {
                 "unanswered_check = loss needs setup = lone-raja, the only game with a die",
             ),
             (
-                self.repetitions == 1 || self.repetitions > MOST_REPETITIONS,
+                self.repetitions == 1 || self.repetitions > MAX_REPETITIONS,
                 "repetitions must be 0 (off) or from 2 to 10; with 1 the start position is a draw",
             ),
-            (self.quiet_moves > MOST_QUIET_MOVES, "quiet_moves must be from 0 (off) to 1000"),
+            (self.quiet_moves > MAX_QUIET_MOVES, "quiet_moves must be from 0 (off) to 1000"),
             (
                 self.repetitions == 0 && self.quiet_moves == 0,
                 "repetitions and quiet_moves cannot both be 0, because a game might never end",

@@ -21,10 +21,10 @@ pub(crate) use checkpoint::Checkpoint;
 pub use checkpoint::{Architecture, CheckpointInfo, Progress};
 pub use resnet::ResnetShape;
 pub use sparse::SparseShape;
-use sparse::{Evaluator, SparseWeights};
+use sparse::{Nnue, SparseWeights};
 use view::Orientation;
 pub use wdl::Wdl;
-pub(crate) use wdl::{MOST_CENTIPAWNS, softmax};
+pub(crate) use wdl::{MAX_CENTIPAWNS, softmax};
 
 use crate::game::{Move, Position, Rules, Threats};
 
@@ -123,13 +123,13 @@ impl Network {
         let mut priors = vec![0.0; moves.len()];
         let wdl = match &self.backend {
             Backend::Sparse(weights) => {
-                let mut evaluator = Evaluator::new(weights);
+                let mut evaluator = Nnue::new(weights);
                 evaluator.policy(position, &threats, &moves, &mut priors);
                 evaluator.value(position, &threats)
             }
             #[cfg(feature = "torch")]
             Backend::Resnet(shape) => {
-                let evaluator = resnet::BatchEvaluator::new(self, *shape, device::choose("auto")?)?;
+                let evaluator = resnet::ResnetEvaluator::new(self, *shape, device::choose("auto")?)?;
                 let evaluation = evaluator.evaluate(&[(position, &moves)])?.swap_remove(0);
                 priors = evaluation.priors;
                 evaluation.wdl

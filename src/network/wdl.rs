@@ -1,7 +1,7 @@
 //! Chances of a win, a draw and a loss, and the softmax that makes probabilities.
 
 /// Scores never exceed this many centipawns, so that they stay clear of mates.
-pub(crate) const MOST_CENTIPAWNS: i32 = 3000;
+pub(crate) const MAX_CENTIPAWNS: i32 = 3000;
 
 /// The chances of the side to move. They sum to 1.
 #[derive(Clone, Copy, PartialEq, Debug, serde::Serialize)]
@@ -43,7 +43,7 @@ impl Wdl {
     /// difference that would have this expected result: 100 means 64%, and 400 means 91%.
     pub fn centipawns(self) -> i32 {
         let odds = (self.win + self.draw / 2.0) / (self.loss + self.draw / 2.0);
-        ((odds.ln() * (400.0 / std::f32::consts::LN_10)) as i32).clamp(-MOST_CENTIPAWNS, MOST_CENTIPAWNS)
+        ((odds.ln() * (400.0 / std::f32::consts::LN_10)) as i32).clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS)
     }
 
     /// The inverse of [`Wdl::centipawns`].

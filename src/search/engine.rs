@@ -13,10 +13,10 @@ use super::mcts::{self, Watch};
 use super::tree::Tree;
 use super::{Analysis, Limits};
 use crate::game::Game;
-use crate::network::sparse::Evaluator;
+use crate::network::sparse::Nnue;
 use crate::network::{Backend, Network};
 #[cfg(feature = "torch")]
-use crate::network::{device, resnet::BatchEvaluator};
+use crate::network::{device, resnet::ResnetEvaluator};
 use crate::spelling;
 
 /// How an engine searches.
@@ -95,7 +95,7 @@ pub struct Engine {
     memory: Memory,
     pool: Option<ThreadPool>,
     #[cfg(feature = "torch")]
-    batch_evaluator: Option<BatchEvaluator>,
+    batch_evaluator: Option<ResnetEvaluator>,
 }
 
 impl Engine {
@@ -174,7 +174,7 @@ impl Engine {
                 if threads > 1 && self.pool.is_none() {
                     self.pool = Some(ThreadPoolBuilder::new().num_threads(threads).build()?);
                 }
-                let mut evaluators: Vec<_> = (0..threads).map(|_| Evaluator::new(weights)).collect();
+                let mut evaluators: Vec<_> = (0..threads).map(|_| Nnue::new(weights)).collect();
                 mcts::search_sparse(&mut tree, &mut evaluators, self.pool.as_ref(), watch, report)
             }
             #[cfg(feature = "torch")]
@@ -182,7 +182,7 @@ impl Engine {
                 let evaluator = match &mut self.batch_evaluator {
                     Some(evaluator) => evaluator,
                     empty => {
-                        empty.insert(BatchEvaluator::new(&self.network, *shape, device::choose("auto")?)?)
+                        empty.insert(ResnetEvaluator::new(&self.network, *shape, device::choose("auto")?)?)
                     }
                 };
                 evaluator.threads = self.options.threads;

@@ -9,7 +9,7 @@ use super::playout::Playout;
 use super::puct::Puct;
 use super::tree::Tree;
 use super::{Analysis, Limits};
-use crate::network::sparse::Evaluator;
+use crate::network::sparse::Nnue;
 
 /// The clock and the stop flag are looked at once in so many playouts.
 const PLAYOUTS_PER_CHECK: u64 = 64;
@@ -19,7 +19,7 @@ const REPORT_INTERVAL: Duration = Duration::from_millis(250);
 /// The mean depth of a playout hardly grows, so a depth limit stands for a number of playouts.
 const PLAYOUTS_AT_DEPTH_ZERO: u64 = 16;
 /// A node's mean is an `f32`, which later playouts could no longer move.
-const MOST_PLAYOUTS: u64 = 1 << 31;
+const MAX_PLAYOUTS: u64 = 1 << 31;
 
 /// When a search ends and when it reports.
 pub(super) struct Watch<'a> {
@@ -33,7 +33,7 @@ pub(super) struct Watch<'a> {
 impl<'a> Watch<'a> {
     pub fn new(limits: &Limits, started: Instant, stop: &'a AtomicBool) -> Self {
         let by_depth = limits.depth.map(|depth| PLAYOUTS_AT_DEPTH_ZERO << depth.min(24));
-        let playouts = limits.nodes.into_iter().chain(by_depth).fold(MOST_PLAYOUTS, u64::min);
+        let playouts = limits.nodes.into_iter().chain(by_depth).fold(MAX_PLAYOUTS, u64::min);
         Self { started, playouts, time: limits.allowance().usual, next_report: REPORT_INTERVAL, stop }
     }
 
@@ -79,7 +79,7 @@ impl Tally {
 /// Searches with a thread for each evaluator. Several need a pool of as many.
 pub(super) fn search_sparse(
     tree: &mut Tree,
-    evaluators: &mut [Evaluator],
+    evaluators: &mut [Nnue],
     pool: Option<&ThreadPool>,
     mut watch: Watch<'_>,
     report: &mut dyn FnMut(&Analysis),
@@ -108,7 +108,7 @@ pub(super) fn search_sparse(
 #[cfg(feature = "torch")]
 pub(super) fn search_batched(
     tree: &mut Tree,
-    evaluator: &crate::network::resnet::BatchEvaluator,
+    evaluator: &crate::network::resnet::ResnetEvaluator,
     mut watch: Watch<'_>,
     report: &mut dyn FnMut(&Analysis),
 ) -> anyhow::Result<Analysis> {

@@ -11,8 +11,8 @@ use super::playout::Playout;
 use super::puct::Puct;
 use super::storage::Commons;
 use super::tree::{Node, Tree};
-use crate::game::MOST_MOVES;
-use crate::network::sparse::Evaluator;
+use crate::game::MAX_MOVES;
+use crate::network::sparse::Nnue;
 
 /// A subtree gets at most this part of a thread's playouts, so that all threads end together.
 const JOBS_PER_THREAD: u32 = 4;
@@ -46,7 +46,7 @@ struct Deal {
 
 /// When room runs short, every thread may be in a playout, which expands up to two nodes.
 fn margin(threads: usize) -> usize {
-    2 * threads * MOST_MOVES
+    2 * threads * MAX_MOVES
 }
 
 impl Tree {
@@ -56,11 +56,11 @@ impl Tree {
     }
 
     /// Makes about so many playouts, with a thread of the current rayon pool for each evaluator.
-    pub(super) fn play_round(&mut self, playouts: u32, evaluators: &mut [Evaluator], puct: &Puct) -> Tally {
+    pub(super) fn play_round(&mut self, playouts: u32, evaluators: &mut [Nnue], puct: &Puct) -> Tally {
         let largest_job = (playouts / (JOBS_PER_THREAD * evaluators.len() as u32)).max(1);
         let margin = margin(evaluators.len());
         let room = playouts as usize * NODES_PER_PLAYOUT + margin;
-        self.make_room(room.div_ceil(MOST_MOVES));
+        self.make_room(room.div_ceil(MAX_MOVES));
         let (mut deal, mut root) =
             (Deal { largest_job, shares: Vec::new(), jobs: Vec::new() }, Playout::new(self));
         self.begin(&mut root, None);
@@ -69,7 +69,7 @@ impl Tree {
 
         let (mut nodes, next_job) = (std::mem::take(&mut self.nodes), AtomicUsize::new(0));
         let tally = Commons::lend(&mut nodes, room, |commons| {
-            let work = |evaluator: &mut Evaluator| {
+            let work = |evaluator: &mut Nnue| {
                 // SAFETY: a job's playouts stay below its node, no job lies below another, and
                 // each is taken by one thread.
                 let mut tree = self.with_nodes(unsafe { commons.plot() });

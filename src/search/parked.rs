@@ -7,7 +7,7 @@ use super::puct::Puct;
 use super::tree::Tree;
 use crate::game::MoveList;
 use crate::network::resnet::inputs::Query;
-use crate::network::resnet::{BatchEvaluator, Evaluation};
+use crate::network::resnet::{Evaluation, ResnetEvaluator};
 
 /// A playout with the moves at its leaf.
 pub(crate) struct Parked {
@@ -54,7 +54,7 @@ impl Tree {
     pub(super) fn play_out_batch(
         &mut self,
         count: usize,
-        evaluator: &BatchEvaluator,
+        evaluator: &ResnetEvaluator,
         puct: &Puct,
     ) -> Result<Vec<usize>> {
         self.make_room(count + 1);

@@ -9,9 +9,9 @@ use super::Proof;
 use super::puct::Puct;
 use super::storage::Storage;
 use super::tree::{Node, Tree};
-use crate::game::{MOST_MOVES, Move, MoveList, Position, Threats};
+use crate::game::{MAX_MOVES, Move, MoveList, Position, Threats};
 use crate::network::Wdl;
-use crate::network::sparse::Evaluator;
+use crate::network::sparse::Nnue;
 
 /// What a playout needs in order to go on.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -93,7 +93,7 @@ impl Tree {
         &mut self,
         playout: &mut Playout,
         through: Option<usize>,
-        evaluator: &mut Evaluator,
+        evaluator: &mut Nnue,
         puct: &Puct,
     ) {
         self.make_room(2);
@@ -102,7 +102,7 @@ impl Tree {
     }
 
     /// Gives the root its own value and its children, if it lacks them.
-    pub fn prepare_root(&mut self, playout: &mut Playout, evaluator: &mut Evaluator) {
+    pub fn prepare_root(&mut self, playout: &mut Playout, evaluator: &mut Nnue) {
         self.make_room(1);
         self.begin(playout, None);
         playout.threats = Threats::of(&playout.position);
@@ -134,7 +134,7 @@ impl Tree {
 impl<S: Storage> Tree<S> {
     /// The rest of a playout that has begun.
     #[inline(always)]
-    pub(super) fn complete(&mut self, playout: &mut Playout, evaluator: &mut Evaluator, puct: &Puct) {
+    pub(super) fn complete(&mut self, playout: &mut Playout, evaluator: &mut Nnue, puct: &Puct) {
         let wdl = loop {
             match self.descend(playout, puct) {
                 Need::Value => break evaluator.value(&playout.position, &playout.threats),
@@ -146,8 +146,8 @@ impl<S: Storage> Tree<S> {
     }
 
     #[inline(always)]
-    fn expand_with(&mut self, playout: &Playout, evaluator: &mut Evaluator) {
-        let (mut moves, mut priors) = (MoveList::new(), [0.0; MOST_MOVES]);
+    fn expand_with(&mut self, playout: &Playout, evaluator: &mut Nnue) {
+        let (mut moves, mut priors) = (MoveList::new(), [0.0; MAX_MOVES]);
         playout.list_moves(&mut moves);
         let priors = &mut priors[..moves.len()];
         evaluator.policy(&playout.position, &playout.threats, &moves, priors);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Proof;
-use crate::game::{Game, Kind, MOST_MOVES, Move, Position};
+use crate::game::{Game, Kind, MAX_MOVES, Move, Position};
 use crate::network::Wdl;
 
 /// A position in the tree. Its figures are for its own side to move.
@@ -90,7 +90,7 @@ pub(crate) struct Tree<S = Vec<Node>> {
 impl Tree {
     /// An empty tree that will never take more than `bytes`, even while it is being copied.
     pub fn new(game: &Game, bytes: usize) -> Self {
-        let capacity = (bytes / size_of::<Node>() / 5 * 4).clamp(16 * MOST_MOVES, u32::MAX as usize);
+        let capacity = (bytes / size_of::<Node>() / 5 * 4).clamp(16 * MAX_MOVES, u32::MAX as usize);
         let mut tree = Self {
             nodes: Vec::new(),
             root: 0,
@@ -174,7 +174,7 @@ impl Tree {
     /// No playout may be under way.
     #[inline]
     pub fn make_room(&mut self, expansions: usize) {
-        if self.nodes.len() + expansions * MOST_MOVES > self.capacity {
+        if self.nodes.len() + expansions * MAX_MOVES > self.capacity {
             self.compact();
         }
     }
@@ -182,7 +182,7 @@ impl Tree {
     /// The most playouts that there is always room for at once.
     #[cfg(feature = "torch")]
     pub(super) fn widest_batch(&self) -> usize {
-        self.capacity / MOST_MOVES / 4
+        self.capacity / MAX_MOVES / 4
     }
 
     /// Copies the root's subtree into a quarter of the capacity. A node that loses its children keeps its
@@ -227,7 +227,7 @@ mod tests {
     use super::{Node, Tree};
     use crate::game::{Game, Rules};
     use crate::network::SparseShape;
-    use crate::network::sparse::{Evaluator, SparseWeights};
+    use crate::network::sparse::{Nnue, SparseWeights};
     use crate::network::view::Orientation;
     use crate::random;
     use crate::search::playout::Playout;
@@ -242,7 +242,7 @@ mod tests {
                 Orientation::of(&rules),
                 &shape.random_tensors(&mut random::stream(1, 0)),
             );
-            let mut evaluator = Evaluator::new(&weights.unwrap().into());
+            let mut evaluator = Nnue::new(&weights.unwrap().into());
             let mut tree = Tree::new(&Game::start(rules), 1 << 20);
             let mut playout = Playout::new(&tree);
             tree.prepare_root(&mut playout, &mut evaluator);

@@ -5,8 +5,8 @@ use anyhow::Result;
 use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
 
 use super::game::GameInPlay;
-use super::{Assignment, Round};
-use crate::network::resnet::BatchEvaluator;
+use super::{GameSpec, PlayedGames};
+use crate::network::resnet::ResnetEvaluator;
 use crate::search::gumbel::Halving;
 use crate::search::parked::Parked;
 use crate::search::playout::Need;
@@ -29,7 +29,7 @@ struct Seat {
 }
 
 impl Seat {
-    fn new(assignment: &Assignment, number: u64) -> Self {
+    fn new(assignment: &GameSpec, number: u64) -> Self {
         let game = GameInPlay::new(assignment, number);
         Self { parked: Parked::new(&game.tree), game, phase: Phase::BetweenMoves, playouts: 0 }
     }
@@ -77,7 +77,7 @@ pub(super) struct Lane {
 
 impl Lane {
     /// Returns how many leaves it evaluated.
-    fn lap(&mut self, evaluator: &BatchEvaluator, halted: &dyn Fn() -> bool) -> Result<u64> {
+    fn lap(&mut self, evaluator: &ResnetEvaluator, halted: &dyn Fn() -> bool) -> Result<u64> {
         let mut leaves = 0;
         for _ in (0..BATCHES_PER_LAP).take_while(|_| !halted()) {
             let waiting: Vec<&mut Seat> =
@@ -95,13 +95,13 @@ impl Lane {
 
 /// Plays until `count` games have ended or `halted` turns true. The rest stay in their lanes.
 pub(super) fn play(
-    lanes: &mut [(&mut Lane, BatchEvaluator)],
-    assignment: &Assignment,
+    lanes: &mut [(&mut Lane, ResnetEvaluator)],
+    assignment: &GameSpec,
     next_number: &mut u64,
     count: u64,
     halted: &(dyn Fn() -> bool + Sync),
-) -> Result<Round> {
-    let mut round = Round::default();
+) -> Result<PlayedGames> {
+    let mut round = PlayedGames::default();
     while (round.games.len() as u64) < count && !halted() {
         for (lane, _) in lanes.iter_mut() {
             while lane.seats.len() < assignment.settings.games_in_flight {

@@ -14,7 +14,7 @@ const TREE_BYTES_PER_SIMULATION: usize = 4096;
 
 /// Everything but the network that decides how a numbered game goes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Assignment {
+pub(crate) struct GameSpec {
     pub rules: Rules,
     pub settings: SelfPlaySettings,
     pub simulations: u32,
@@ -27,7 +27,7 @@ pub(crate) struct Assignment {
 /// tree's root, [`Self::begin_search`], the playouts, and [`Self::finish_search`].
 pub(crate) struct GameInPlay {
     pub tree: Tree,
-    assignment: Assignment,
+    assignment: GameSpec,
     number: u64,
     random: Random,
     opening: Opening,
@@ -37,7 +37,7 @@ pub(crate) struct GameInPlay {
 }
 
 impl GameInPlay {
-    pub fn new(assignment: &Assignment, number: u64) -> Self {
+    pub fn new(assignment: &GameSpec, number: u64) -> Self {
         let mut random = random::stream(assignment.seed, number);
         let game = Game::start(assignment.rules);
         Self {

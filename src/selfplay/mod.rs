@@ -10,21 +10,21 @@ use anyhow::Result;
 use batched::Lane;
 use tch::Device;
 
-pub(crate) use game::Assignment;
+pub(crate) use game::GameSpec;
 pub(crate) use settings::SelfPlaySettings;
 
-use crate::network::resnet::BatchEvaluator;
+use crate::network::resnet::ResnetEvaluator;
 use crate::network::{Backend, Network};
 
 /// The self-play of one process. Under a residual network it has games in flight between calls.
-pub(crate) struct Players {
+pub(crate) struct SelfPlay {
     device: Device,
     lanes: Vec<Lane>,
 }
 
-/// What one call of [`Players::play`] gave.
+/// What one call of [`SelfPlay::play`] gave.
 #[derive(Default)]
-pub(crate) struct Round {
+pub(crate) struct PlayedGames {
     /// The games that ended, in order of number.
     pub games: Vec<crate::store::GameRecord>,
     pub playouts: u64,
@@ -32,7 +32,7 @@ pub(crate) struct Round {
     pub batched_leaves: u64,
 }
 
-impl Players {
+impl SelfPlay {
     pub fn new(device: Device) -> Self {
         Self { device, lanes: Vec::new() }
     }
@@ -52,11 +52,11 @@ impl Players {
     pub fn play(
         &mut self,
         network: &Network,
-        assignment: &Assignment,
+        assignment: &GameSpec,
         next_number: &mut u64,
         count: u64,
         halted: &(dyn Fn() -> bool + Sync),
-    ) -> Result<Round> {
+    ) -> Result<PlayedGames> {
         match network.backend() {
             Backend::Sparse(weights) => {
                 let first = std::mem::replace(next_number, *next_number + count);
@@ -64,7 +64,7 @@ impl Players {
             }
             Backend::Resnet(shape) => {
                 self.lanes.resize_with(rayon::current_num_threads(), Lane::default);
-                let with_evaluator = |lane| Ok((lane, BatchEvaluator::new(network, *shape, self.device)?));
+                let with_evaluator = |lane| Ok((lane, ResnetEvaluator::new(network, *shape, self.device)?));
                 let mut lanes: Vec<_> = self.lanes.iter_mut().map(with_evaluator).collect::<Result<_>>()?;
                 batched::play(&mut lanes, assignment, next_number, count, halted)
             }

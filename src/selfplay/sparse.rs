@@ -5,32 +5,36 @@ use std::sync::Arc;
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::game::GameInPlay;
-use super::{Assignment, Round};
-use crate::network::sparse::{Evaluator, SparseWeights};
+use super::{GameSpec, PlayedGames};
+use crate::network::sparse::{Nnue, SparseWeights};
 use crate::search::playout::Playout;
 use crate::store::GameRecord;
 
 /// Plays `count` games from number `first`. Those under way when `halted` turns true are dropped.
 pub(super) fn play(
     weights: &Arc<SparseWeights>,
-    assignment: &Assignment,
+    assignment: &GameSpec,
     first: u64,
     count: u64,
     halted: &(dyn Fn() -> bool + Sync),
-) -> Round {
+) -> PlayedGames {
     let play_one = |index: usize| {
         let game = GameInPlay::new(assignment, first + index as u64);
-        play_game(game, &mut Evaluator::new(weights), halted)
+        play_game(game, &mut Nnue::new(weights), halted)
     };
     let (games, playouts): (Vec<_>, Vec<u64>) =
         (0..count as usize).into_par_iter().with_max_len(1).map(play_one).unzip();
-    Round { games: games.into_iter().flatten().collect(), playouts: playouts.iter().sum(), batched_leaves: 0 }
+    PlayedGames {
+        games: games.into_iter().flatten().collect(),
+        playouts: playouts.iter().sum(),
+        batched_leaves: 0,
+    }
 }
 
 /// The game, unless it was halted, and the playouts that it took.
 fn play_game(
     mut game: GameInPlay,
-    evaluator: &mut Evaluator,
+    evaluator: &mut Nnue,
     halted: &dyn Fn() -> bool,
 ) -> (Option<GameRecord>, u64) {
     let (mut playout, puct, mut playouts) = (Playout::new(&game.tree), game.puct(), 0);

@@ -14,7 +14,7 @@ use crate::game::{Kind, Position};
 use crate::store::{Choice, GameRecord};
 
 /// Keeps the report's page well under 10 MB.
-const MOST_POSITIONS: usize = 4000;
+const MAX_POSITIONS: usize = 4000;
 
 pub(super) struct Node {
     /// Before any roll.
@@ -99,7 +99,7 @@ fn commonest(survey: &Survey) -> Vec<Position> {
     let mut queue = BinaryHeap::from([(0, survey.start.hash())]);
     let mut chosen = Vec::new();
     let mut taken = rustc_hash::FxHashSet::default();
-    while let Some((_, hash)) = queue.pop().filter(|_| chosen.len() < MOST_POSITIONS) {
+    while let Some((_, hash)) = queue.pop().filter(|_| chosen.len() < MAX_POSITIONS) {
         let Some(parent) = waiting.remove(&hash) else { continue };
         taken.insert(hash);
         chosen.push(parent.position);

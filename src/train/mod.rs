@@ -1,35 +1,17 @@
 //! Training: the replay window, the Torch models, the optimiser and the generation loop.
 
 mod config;
-mod course;
-mod intake;
-mod journal;
-mod learner;
-mod ledger;
-mod loan;
+mod data;
+mod metrics;
 mod model;
-mod opening;
-mod pace;
-mod resnet;
-mod settings;
-mod sparse;
-mod state;
-mod status;
-mod strength;
-mod supply;
-mod targets;
-mod tensorboard;
-mod thinning;
-mod trainer;
-mod window;
-mod worker;
+mod run;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 
-pub use worker::{WorkEvent, WorkRequest, WorkSummary, work};
+pub use run::worker::{WorkEvent, WorkRequest, WorkSummary, work};
 
 use crate::network::CheckpointInfo;
 use crate::selfplay::SelfPlaySettings;
@@ -125,8 +107,8 @@ pub struct Summary {
 
 /// Trains until the budget is spent or `stop` is raised, and saves everything.
 pub fn train(request: &Request, stop: &AtomicBool, tell: &mut dyn FnMut(Event<'_>)) -> Result<Summary> {
-    let opened = opening::open(request, tell)?;
-    trainer::Trainer::new(opened, stop, tell)?.run()
+    let opened = run::resume::open(request, tell)?;
+    run::trainer::Trainer::new(opened, stop, tell)?.run()
 }
 
 /// The default `[selfplay]` settings.

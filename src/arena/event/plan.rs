@@ -12,7 +12,7 @@ use super::Settings;
 use crate::arena::openings::Openings;
 use crate::arena::players::{Entrant, Samples, Terms};
 use crate::arena::referee::{Played, Referee};
-use crate::arena::results::{MOST_PLAYERS, tags_of};
+use crate::arena::results::{MAX_PLAYERS, tags_of};
 use crate::arena::{Limit, Sprt};
 use crate::game::{Game, Rules, Side};
 use crate::network::Network;
@@ -73,7 +73,7 @@ impl Plan {
         let challengers = entrants.first().map_or(0, Vec::len);
         let mut entrants: Vec<Entrant> = entrants.into_iter().flatten().collect();
         let size = entrants.len();
-        ensure!((2..=MOST_PLAYERS).contains(&size), "an event needs 2 to {MOST_PLAYERS} players, not {size}");
+        ensure!((2..=MAX_PLAYERS).contains(&size), "an event needs 2 to {MAX_PLAYERS} players, not {size}");
         name_apart(&mut entrants);
         let pairings = (0..size).flat_map(|one| (one + 1..size).map(move |other| [one, other]));
         let in_gauntlet = |[one, other]: &[usize; 2]| (*one + 1..=*other).contains(&challengers);
@@ -142,7 +142,7 @@ impl Plan {
 
     /// The stream for a player's own choices in one game.
     pub fn random(&self, Fixture { round, players: [white, black] }: Fixture, side: Side) -> Random {
-        let seat = (white * MOST_PLAYERS + black) * 2 + side.index();
+        let seat = (white * MAX_PLAYERS + black) * 2 + side.index();
         random::stream(random::scramble(self.seed) ^ round, seat as u64)
     }
 

@@ -15,7 +15,7 @@ use crate::spelling;
 const KEYS: &str = "version players rules rule games nodes movetime tc book opening_plies shuffle_book seed \
     concurrency timeout time_margin win_score win_moves draw_score draw_moves draw_after max_moves \
     sprt sprt_model alpha beta pgn gauntlet sample anchor out";
-const MOST_MOVES: usize = 100_000;
+const MAX_MOVES: usize = 100_000;
 
 /// The settings of a match or tournament. `docs/tournaments.md` lists the keys.
 ///
@@ -90,11 +90,11 @@ impl Settings {
                 self.referee.time_margin = Duration::from_millis(parse::whole(value, 0..=3_600_000)?)
             }
             "win_score" => adjudication.win_score = Some(parse::whole(value, 1..=100_000)?),
-            "win_moves" => adjudication.win_moves = parse::whole(value, 1..=MOST_MOVES)?,
+            "win_moves" => adjudication.win_moves = parse::whole(value, 1..=MAX_MOVES)?,
             "draw_score" => adjudication.draw_score = Some(parse::whole(value, 0..=100_000)?),
-            "draw_moves" => adjudication.draw_moves = parse::whole(value, 1..=MOST_MOVES)?,
-            "draw_after" => adjudication.draw_after = parse::whole(value, 0..=MOST_MOVES)?,
-            "max_moves" => adjudication.max_moves = Some(parse::whole(value, 1..=MOST_MOVES)?),
+            "draw_moves" => adjudication.draw_moves = parse::whole(value, 1..=MAX_MOVES)?,
+            "draw_after" => adjudication.draw_after = parse::whole(value, 0..=MAX_MOVES)?,
+            "max_moves" => adjudication.max_moves = Some(parse::whole(value, 1..=MAX_MOVES)?),
             "sprt" => {
                 let (elo0, elo1) = value.split_once(',').context("expected two Elo, as in 0,10")?;
                 self.sprt = Some([parse::number(elo0, -1e3..=1e3)?, parse::number(elo1, -1e3..=1e3)?]);

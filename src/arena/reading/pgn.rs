@@ -12,8 +12,8 @@ use super::scanner::Scanner;
 use crate::files;
 use crate::game::Kind;
 
-const MOST_PLIES: usize = 200_000;
-const MOST_TAGS: usize = 200;
+const MAX_PLIES: usize = 200_000;
+const MAX_TAGS: usize = 200;
 /// The bytes of a tag, and as many of a comment as are searched for a roll.
 const LONGEST_TAG: usize = 4096;
 const LONGEST_WORD: usize = 40;
@@ -119,7 +119,7 @@ impl<R: BufRead> PgnReader<R> {
         if !self.record.moves.is_empty() || ["Event", "White", "Black", "Result", "FEN"].iter().any(repeats) {
             self.carried = Some(tag);
         } else {
-            ensure!(self.record.tags.len() < MOST_TAGS, "line {line}: a game has more than {MOST_TAGS} tags");
+            ensure!(self.record.tags.len() < MAX_TAGS, "line {line}: a game has more than {MAX_TAGS} tags");
             self.record.tags.push(tag);
         }
         Ok(())
@@ -148,8 +148,8 @@ impl<R: BufRead> PgnReader<R> {
             let kind = face.and_then(|face| Kind::from_face(face.trim().parse().ok()?));
             let kind = kind.with_context(|| format!("line {line}: a roll must be from 1 to 6"))?;
             ensure!(
-                self.record.rolls.len() < MOST_PLIES,
-                "line {line}: a game has more than {MOST_PLIES} rolls"
+                self.record.rolls.len() < MAX_PLIES,
+                "line {line}: a game has more than {MAX_PLIES} rolls"
             );
             self.record.rolls.push(Roll { moves_before: self.record.move_lines.len(), kind, line });
         }
@@ -189,8 +189,8 @@ impl<R: BufRead> PgnReader<R> {
         let word = word.split(|&byte| byte == b'$').next().unwrap_or(word);
         if is_move(word) {
             ensure!(
-                self.record.move_lines.len() < MOST_PLIES,
-                "line {line}: a game has more than {MOST_PLIES} plies"
+                self.record.move_lines.len() < MAX_PLIES,
+                "line {line}: a game has more than {MAX_PLIES} plies"
             );
             self.record.moves.extend_from_slice(word);
             self.record.moves.push(b' ');

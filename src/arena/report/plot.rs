@@ -26,7 +26,7 @@ const COLOURS: [RGBColor; 6] = [
     RGBColor(86, 180, 233),
 ];
 /// More names than this would cover each other.
-const MOST_LABELS: usize = 20;
+const MAX_LABELS: usize = 20;
 
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
@@ -96,7 +96,7 @@ fn draw_runs<'a, 'b: 'a>(
             runs.entry(run).or_default().push((seconds / unit, player));
         }
     }
-    for player in players.iter().filter(|player| player.run.is_none()).take(MOST_LABELS) {
+    for player in players.iter().filter(|player| player.run.is_none()).take(MAX_LABELS) {
         chart.draw_series(DashedLineSeries::new(
             [(0.0, player.elo), (right, player.elo)],
             6,
@@ -127,7 +127,7 @@ fn draw_runs<'a, 'b: 'a>(
 fn draw_ranks(chart: &mut Chart, players: &[&Rating]) -> Result<()> {
     for (rank, player) in (1..).map(f64::from).zip(players) {
         chart.draw_series([error_bar(rank, player, COLOURS[0])])?;
-        if players.len() <= MOST_LABELS {
+        if players.len() <= MAX_LABELS {
             draw_name(chart, player, rank)?;
         }
     }

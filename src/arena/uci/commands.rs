@@ -23,7 +23,7 @@ const NAMES: [&str; 11] = [
     "debug",
 ];
 /// About 30 years. More could overflow a sum of times.
-const MOST_MILLISECONDS: u64 = 1_000_000_000_000;
+const MAX_MILLISECONDS: u64 = 1_000_000_000_000;
 /// The words of `go` that take a number.
 const NUMBERED: [&str; 9] =
     ["nodes", "movetime", "depth", "mate", "wtime", "btime", "winc", "binc", "movestogo"];
@@ -141,7 +141,7 @@ impl Go {
                 words.next_if(|next| next.parse::<i128>().is_ok()).and_then(|next| next.parse::<i128>().ok());
             // A GUI sends a negative time when a flag has fallen and it plays on.
             let number = number.map(|number| number.clamp(0, u64::MAX.into()) as u64);
-            let time = number.map(|milliseconds| Duration::from_millis(milliseconds.min(MOST_MILLISECONDS)));
+            let time = number.map(|milliseconds| Duration::from_millis(milliseconds.min(MAX_MILLISECONDS)));
             let small = number.map(|number| number.clamp(1, 10_000) as u32);
             match (word, number) {
                 ("infinite" | "ponder", _) => go.infinite = true,

@@ -14,7 +14,7 @@ const PLAIN_LINE_INTERVAL: Duration = Duration::from_secs(10);
 /// A worker that has delivered nothing for this long is no longer shown.
 const WORKER_SILENCE: Duration = Duration::from_secs(120);
 /// With more workers, only the stalest are listed; `metrics.jsonl` has them all.
-const MOST_WORKER_LINES: usize = 8;
+const MAX_WORKER_LINES: usize = 8;
 
 pub struct Progress {
     bar: ProgressBar,
@@ -116,12 +116,12 @@ impl Progress {
     fn worker_lines(&self) -> Vec<String> {
         let mut rates: Vec<&WorkerRate> = self.workers.values().map(|(rate, _)| rate).collect();
         let mut lines = Vec::new();
-        if rates.len() > MOST_WORKER_LINES {
+        if rates.len() > MAX_WORKER_LINES {
             let total: f64 = rates.iter().map(|rate| rate.games_per_second).sum();
             lines.push(format!("  {} workers, {total:.1} games/s together; the stalest:", rates.len()));
             rates.sort_by(|one, other| other.generations_behind.total_cmp(&one.generations_behind));
         }
-        lines.extend(rates.iter().take(MOST_WORKER_LINES).map(|rate| {
+        lines.extend(rates.iter().take(MAX_WORKER_LINES).map(|rate| {
             format!(
                 "  {}: {:.1} games/s, {} playouts/s, {:.1} generations behind",
                 rate.name.escape_debug(),

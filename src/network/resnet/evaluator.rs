@@ -17,7 +17,7 @@ pub(crate) struct Evaluation {
 }
 
 /// A copy of a network's weights on a device, for one thread at a time.
-pub(crate) struct BatchEvaluator {
+pub(crate) struct ResnetEvaluator {
     tower: Tower,
     orientation: Orientation,
     device: Device,
@@ -26,7 +26,7 @@ pub(crate) struct BatchEvaluator {
     pub threads: usize,
 }
 
-impl BatchEvaluator {
+impl ResnetEvaluator {
     pub fn new(network: &Network, shape: ResnetShape, device: Device) -> Result<Self> {
         let precision = precision_on(device);
         let tower = Tower::new(shape, network.tensors(), device, precision);

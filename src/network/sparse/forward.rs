@@ -4,12 +4,12 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use super::counts::counts;
-use super::inputs::stage;
+use super::inputs::output_bucket;
 use super::lanes::{Floats, LANES, Partial};
 use super::layer::{Accumulator, Sight, UNIT};
 use super::moves::{MOVE_BIASES, MOVE_ROWS, MoveEncoder};
 use super::weights::{SparseWeights, VALUE_BLOCKS};
-use crate::game::{MOST_MOVES, Move, Position, Threats};
+use crate::game::{MAX_MOVES, Move, Position, Threats};
 use crate::network::view::View;
 use crate::network::{Wdl, softmax};
 
@@ -35,8 +35,8 @@ impl Forward {
                 weights.policy_strips.iter().map(Accumulator::new).collect()
             }),
             policy_layer: vec![Floats([0.0; LANES]); weights.policy_strips.len()],
-            move_places: vec![[0; 3]; MOST_MOVES],
-            move_products: vec![Partial::ZERO; MOST_MOVES],
+            move_places: vec![[0; 3]; MAX_MOVES],
+            move_products: vec![Partial::ZERO; MAX_MOVES],
             weights,
         }
     }
@@ -44,7 +44,7 @@ impl Forward {
     #[inline(always)]
     pub fn value(&mut self, position: &Position, threats: &Threats) -> Wdl {
         let weights = &*self.weights;
-        let (view, stage) = (weights.orientation.view(position), stage(position));
+        let (view, stage) = (weights.orientation.view(position), output_bucket(position));
         let (sight, counts) = (Sight::new(position, threats, view), counts(position, threats));
         let [mut win, mut draw, mut loss] = [Partial::ZERO; 3];
         for (accumulator, strip) in self.value_sums[view.index()].iter_mut().zip(&weights.value_strips) {

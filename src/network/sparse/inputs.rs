@@ -8,7 +8,7 @@ pub(crate) const PIECE_INPUTS: usize = 2 * 6 * 64 * 4;
 /// The piece inputs, then the bits of [`facts`].
 pub(crate) const INPUTS: usize = PIECE_INPUTS + 128;
 /// The value has its own output rows for each of these stages, by the number of pieces.
-pub(crate) const STAGES: usize = 8;
+pub(crate) const OUTPUT_BUCKETS: usize = 8;
 
 /// The board as the inputs describe it.
 pub(crate) struct Board {
@@ -101,9 +101,9 @@ fn side_facts(position: &Position, side: Side, own: &Reach, enemy: &Reach) -> u6
 }
 
 #[inline(always)]
-pub(crate) fn stage(position: &Position) -> usize {
+pub(crate) fn output_bucket(position: &Position) -> usize {
     ((position.army_size(Side::White) + position.army_size(Side::Black)).saturating_sub(1) / 4)
-        .min(STAGES - 1)
+        .min(OUTPUT_BUCKETS - 1)
 }
 
 /// Every input that is on, for training. Search updates them square by square instead.

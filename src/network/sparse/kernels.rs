@@ -54,12 +54,12 @@ impl Kernel {
 }
 
 /// Evaluates positions with a sparse network, on one thread.
-pub(crate) struct Evaluator {
+pub(crate) struct Nnue {
     forward: Forward,
     kernel: Kernel,
 }
 
-impl Evaluator {
+impl Nnue {
     pub fn new(weights: &Arc<SparseWeights>) -> Self {
         Self::with_kernel(weights, Kernel::available()[0])
     }

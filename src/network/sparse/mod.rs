@@ -9,9 +9,9 @@ mod layer;
 pub(crate) mod moves;
 mod weights;
 
-pub(crate) use kernels::Evaluator;
 #[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use kernels::Kernel;
+pub(crate) use kernels::Nnue;
 #[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use layer::UNIT;
 pub use weights::SparseShape;

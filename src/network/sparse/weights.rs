@@ -7,7 +7,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::counts::COUNTS;
-use super::inputs::{INPUTS, PIECE_INPUTS, STAGES};
+use super::inputs::{INPUTS, OUTPUT_BUCKETS, PIECE_INPUTS};
 use super::lanes::{Floats, LANES};
 use super::layer::{Row, Strip, UNIT, quantised};
 use super::moves::{MOVE_BIASES, MOVE_ROWS};
@@ -49,8 +49,8 @@ impl SparseShape {
             ("input.weight", vec![INPUTS, width]),
             ("input.bias", vec![width]),
             ("count.weight", vec![COUNTS, self.value_width]),
-            ("value.weight", vec![STAGES, 3, self.value_width]),
-            ("value.bias", vec![STAGES, 3]),
+            ("value.weight", vec![OUTPUT_BUCKETS, 3, self.value_width]),
+            ("value.bias", vec![OUTPUT_BUCKETS, 3]),
             ("policy.weight", vec![MOVE_ROWS, self.policy_width]),
             ("policy.bias", vec![MOVE_BIASES]),
         ]
@@ -77,8 +77,8 @@ impl SparseShape {
             inputs,
             vec![0.4; width],
             vec![0.0; COUNTS * self.value_width],
-            noise(3 * self.value_width, 0.05).repeat(STAGES),
-            vec![0.0; STAGES * 3],
+            noise(3 * self.value_width, 0.05).repeat(OUTPUT_BUCKETS),
+            vec![0.0; OUTPUT_BUCKETS * 3],
             noise(MOVE_ROWS * self.policy_width, 0.02),
             vec![0.0; MOVE_BIASES],
         ];
@@ -95,7 +95,7 @@ pub(super) struct ValueStrip {
     pub inputs: Strip<VALUE_BLOCKS>,
     pub counts: Vec<Row<VALUE_BLOCKS>>,
     /// By stage, block and outcome.
-    pub outputs: [[[Floats; 3]; VALUE_BLOCKS]; STAGES],
+    pub outputs: [[[Floats; 3]; VALUE_BLOCKS]; OUTPUT_BUCKETS],
 }
 
 /// Weights that are ready to evaluate. The output rows take over the division that turns the first

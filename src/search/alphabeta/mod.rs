@@ -19,14 +19,14 @@ use correction::Corrections;
 use negamax::{Scratch, Searcher, Shared};
 use ordering::History;
 use root::RootMove;
-use score::{MOST_PLIES, WON};
+use score::{MAX_PLIES, WON};
 use table::Table;
 
 use super::{Analysis, EngineOptions, Limits, Line};
 use crate::game::{Game, Position, Rules};
-use crate::network::sparse::{Evaluator, SparseWeights};
+use crate::network::sparse::{Nnue, SparseWeights};
 
-const DEEPEST: i32 = MOST_PLIES as i32 - 20;
+const DEEPEST: i32 = MAX_PLIES as i32 - 20;
 /// Each ply takes a few kilobytes of stack.
 const STACK_BYTES: usize = 4 << 20;
 
@@ -41,7 +41,7 @@ pub(super) struct AlphaBeta {
 impl AlphaBeta {
     pub fn new(weights: &Arc<SparseWeights>, rules: Rules, options: &EngineOptions) -> Result<Self> {
         let scratch = |_| Scratch {
-            evaluator: Evaluator::new(weights),
+            evaluator: Nnue::new(weights),
             history: History::new(),
             corrections: Corrections::new(),
         };

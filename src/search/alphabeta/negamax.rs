@@ -7,11 +7,11 @@ use super::correction::{Corrections, Structure};
 use super::frame::Frame;
 use super::ordering::{History, Queue};
 use super::pruning::{Force, HORIZON_REACH, LIKELY};
-use super::score::{self, INFINITE, MOST_PLIES, WON};
+use super::score::{self, INFINITE, MAX_PLIES, WON};
 use super::table::{EXACT, Entry, LOWER, Table, UPPER};
 use crate::game::{Kind, Move, MoveList, Position, Threats};
-use crate::network::MOST_CENTIPAWNS;
-use crate::network::sparse::Evaluator;
+use crate::network::MAX_CENTIPAWNS;
+use crate::network::sparse::Nnue;
 use crate::search::Proof;
 
 /// The limits are looked at once in so many nodes.
@@ -30,7 +30,7 @@ pub(super) struct Shared<'a> {
 
 /// What one thread keeps between searches.
 pub(super) struct Scratch {
-    pub evaluator: Evaluator,
+    pub evaluator: Nnue,
     pub history: History,
     pub corrections: Corrections,
 }
@@ -82,12 +82,12 @@ impl Searcher<'_> {
             Some(entry) => entry.estimate.into(),
             None => self.scratch.evaluator.value(position, &threats).centipawns(),
         };
-        if frame.ply >= MOST_PLIES {
+        if frame.ply >= MAX_PLIES {
             return estimate;
         }
         let structure = Structure::of(position);
         let corrected =
-            (estimate + self.scratch.corrections.of(structure)).clamp(-MOST_CENTIPAWNS, MOST_CENTIPAWNS);
+            (estimate + self.scratch.corrections.of(structure)).clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS);
         let improves = |entry: &Entry| entry.overrules(corrected) && !score::is_decisive(entry.score.into());
         frame.estimates[0] = corrected;
         frame.expected = stored.filter(improves).map_or(corrected, |entry| entry.score.into());

@@ -2,8 +2,8 @@
 
 use arrayvec::ArrayVec;
 
-use crate::game::{MOST_MOVES, Move, MoveList, Position, Threats};
-use crate::network::sparse::Evaluator;
+use crate::game::{MAX_MOVES, Move, MoveList, Position, Threats};
+use crate::network::sparse::Nnue;
 
 /// Surprise is counted in this many units for each halving of the probability.
 pub(super) const HALVING: i32 = 256;
@@ -53,19 +53,19 @@ impl History {
 /// The moves of a node, handed out likeliest first.
 pub(super) struct Queue {
     /// Surprise in the high half and the move's code in the low, so that the least comes first.
-    keys: ArrayVec<i32, MOST_MOVES>,
+    keys: ArrayVec<i32, MAX_MOVES>,
 }
 
 impl Queue {
     #[inline(always)]
     pub fn new(
-        evaluator: &mut Evaluator,
+        evaluator: &mut Nnue,
         history: Option<(&History, Move)>,
         position: &Position,
         threats: &Threats,
         moves: &MoveList,
     ) -> Self {
-        let mut priors = [1.0; MOST_MOVES];
+        let mut priors = [1.0; MAX_MOVES];
         if moves.len() > 1 {
             evaluator.policy(position, threats, moves, &mut priors[..moves.len()]);
         }

@@ -1,16 +1,16 @@
 //! Alpha-beta's scores: centipawns, and beyond them results that are certain.
 
-use crate::network::MOST_CENTIPAWNS;
+use crate::network::MAX_CENTIPAWNS;
 use crate::search::Proof;
 
 /// The deepest ply that is searched.
-pub(super) const MOST_PLIES: usize = 120;
+pub(super) const MAX_PLIES: usize = 120;
 /// A game won at the root. Each ply to the end takes one off.
 pub(super) const WON: i32 = 30_000;
 pub(super) const INFINITE: i32 = WON + 1;
 
 pub(super) fn is_decisive(score: i32) -> bool {
-    score.abs() > MOST_CENTIPAWNS
+    score.abs() > MAX_CENTIPAWNS
 }
 
 pub(super) fn of_ending(proof: Proof, ply: usize) -> i32 {

@@ -11,9 +11,9 @@ use crate::store::Choice;
 use crate::study::stats::{Estimate, Tally, spread};
 use crate::study::survey::{OPENING_PLIES, Summary};
 
-const MOST_FORMATIONS: usize = 4;
+const MAX_FORMATIONS: usize = 4;
 /// Centres are sought among this many games; all games are then counted.
-const MOST_CANDIDATES: usize = 2000;
+const MAX_CANDIDATES: usize = 2000;
 /// The radius grows until the first formation holds one game in this many.
 const COMMON_ENOUGH: usize = 12;
 const RADII: std::ops::RangeInclusive<usize> = 1..=6;
@@ -80,11 +80,11 @@ impl Formations {
         if total == 0 || start.rules().is_lone(side) {
             return None;
         }
-        let mut candidates: Vec<Array> = spread(&left, MOST_CANDIDATES).map(|(array, _)| *array).collect();
+        let mut candidates: Vec<Array> = spread(&left, MAX_CANDIDATES).map(|(array, _)| *array).collect();
         let suffices = |&radius: &usize| densest(&candidates, radius).1 * COMMON_ENOUGH >= candidates.len();
         let radius = RADII.clone().find(suffices).unwrap_or(*RADII.end());
         let mut commonest = Vec::new();
-        while commonest.len() < MOST_FORMATIONS && !candidates.is_empty() {
+        while commonest.len() < MAX_FORMATIONS && !candidates.is_empty() {
             let centre = candidates[densest(&candidates, radius).0];
             candidates.retain(|array| array.distance(&centre) > radius);
             let members: Vec<_> =

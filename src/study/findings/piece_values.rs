@@ -18,7 +18,7 @@ const RESAMPLES: usize = 200;
 const RIDGE: f64 = 0.01;
 /// A kind gets a value only if its count differs from the usual one in this many games.
 const LEAST_GAMES: usize = 20;
-const MOST_STEPS: usize = 50;
+const MAX_STEPS: usize = 50;
 
 /// A weight for each of [`VALUED`], then one for playing White.
 type Weights = SVector<f64, 6>;
@@ -147,7 +147,7 @@ impl Sample {
     /// Newton's method, with steps of limited length.
     fn fit(&self, games: impl Iterator<Item = usize>, mut weights: Weights) -> Option<Weights> {
         let totals = self.totals(games);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let (slope, curvature) = self.slope_and_curvature(&totals, &weights);
             let step = curvature.cholesky()?.solve(&slope);
             weights += step.cap_magnitude(1.0);

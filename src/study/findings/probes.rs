@@ -9,7 +9,7 @@ use crate::study::judge::is_slow;
 use crate::study::openings::{Probe, ProbeOptions};
 use crate::study::survey::{Summary, Survey};
 
-const MOST_GAMES: usize = 200;
+const MAX_GAMES: usize = 200;
 /// A small run gets a quick study: one probe game for so many of its own.
 const STORED_FOR_EACH: usize = 40;
 const NODES: u64 = 100;
@@ -17,7 +17,7 @@ const NODES: u64 = 100;
 /// None without checkpoints, and with a network too slow for whole games.
 pub(super) fn formations(archive: &Archive, survey: &Survey) -> Result<Vec<Formations>> {
     let eras = &survey.eras[survey.first_settled..];
-    let games_each = MOST_GAMES.min(survey.games.len() / STORED_FOR_EACH) / eras.len();
+    let games_each = MAX_GAMES.min(survey.games.len() / STORED_FOR_EACH) / eras.len();
     let mut games = Vec::new();
     for (era, seed) in eras.iter().zip(0..) {
         if let Some(network) = archive.network_at(era.last)?.filter(|network| !is_slow(network)) {

@@ -13,8 +13,8 @@ use crate::study::stats::Estimate;
 /// Twice the size shown, because plotters rounds to whole units.
 const SIZE: (u32, u32) = (720, 420);
 /// Longer curves are averaged down to about this many points.
-const MOST_POINTS: usize = 120;
-const MOST_DOTS: usize = 24;
+const MAX_POINTS: usize = 120;
+const MAX_DOTS: usize = 24;
 /// Stands for the page's own colour of text.
 const INK: RGBColor = RGBColor(1, 2, 3);
 /// Readable on light and dark pages.
@@ -44,7 +44,7 @@ impl Series {
     pub fn band(name: impl ToString, points: impl Iterator<Item = (f64, Option<Estimate>)>) -> Self {
         let is_finite = |&(x, y): &(f64, Estimate)| (x + y.value + y.low + y.high).is_finite();
         let points: Vec<_> = points.filter_map(|(x, y)| Some((x, y?))).filter(is_finite).collect();
-        let averaged = points.chunks(points.len().div_ceil(MOST_POINTS).max(1)).map(|chunk| {
+        let averaged = points.chunks(points.len().div_ceil(MAX_POINTS).max(1)).map(|chunk| {
             let mean =
                 |part: fn(&(f64, Estimate)) -> f64| chunk.iter().map(part).sum::<f64>() / chunk.len() as f64;
             let [value, low, high] = [mean(|at| at.1.value), mean(|at| at.1.low), mean(|at| at.1.high)];
@@ -148,7 +148,7 @@ impl Chart<'_> {
                     chart.draw_series([Polygon::new(edge.collect::<Vec<_>>(), colour.mix(0.18))])?;
                 }
                 chart.draw_series(LineSeries::new(line(), colour.stroke_width(4)))?;
-                if points.len() <= MOST_DOTS {
+                if points.len() <= MAX_DOTS {
                     chart.draw_series(line().map(|point| Circle::new(point, 5, colour.filled())))?;
                 }
             }

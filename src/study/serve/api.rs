@@ -22,7 +22,7 @@ use crate::network::Network;
 use crate::random::stream;
 use crate::search::{Algorithm, Engine, EngineOptions, Limits};
 
-const MOST_SEARCHES: usize = 2;
+const MAX_SEARCHES: usize = 2;
 /// An abandoned analysis needs a moment to notice that its page has gone on.
 const WAIT_FOR_SEARCH: Duration = Duration::from_secs(3);
 const TREE_MIB: usize = 256;
@@ -49,7 +49,7 @@ pub(super) struct Api {
 impl Api {
     pub fn new(options: ServerOptions) -> Result<Self> {
         options.network.as_ref().map(|network| network.fit(&options.rules)).transpose()?;
-        let api = Self { options, shipped: Mutex::default(), searches: Slots::new(MOST_SEARCHES) };
+        let api = Self { options, shipped: Mutex::default(), searches: Slots::new(MAX_SEARCHES) };
         api.network(&api.options.rules)?;
         Ok(api)
     }
@@ -128,7 +128,7 @@ impl Api {
 
     fn search_slot(&self) -> Result<Slot<'_>, Refusal> {
         let busy =
-            || Refusal::new(503, format!("the server is busy with {MOST_SEARCHES} searches; try again"));
+            || Refusal::new(503, format!("the server is busy with {MAX_SEARCHES} searches; try again"));
         self.searches.take(WAIT_FOR_SEARCH).ok_or_else(busy)
     }
 

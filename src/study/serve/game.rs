@@ -8,7 +8,7 @@ use crate::arena::read_pgn_game;
 use crate::game::{Game, Kind, Pgn, Position, Rules};
 
 /// So many turns still fit into a request.
-const MOST_TURNS: usize = 4000;
+const MAX_TURNS: usize = 4000;
 
 #[derive(Deserialize)]
 struct SentTurn {
@@ -50,7 +50,7 @@ fn roll(game: &mut Game, face: Option<u8>) -> Result<()> {
 }
 
 fn check_length(turns: usize) -> Result<()> {
-    ensure!(turns <= MOST_TURNS, "the game has {turns} plies, more than the limit of {MOST_TURNS}");
+    ensure!(turns <= MAX_TURNS, "the game has {turns} plies, more than the limit of {MAX_TURNS}");
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 const HEAD_LIMIT: usize = 32 << 10;
 pub(super) const BODY_LIMIT: usize = 256 << 10;
-const MOST_HEADERS: usize = 100;
+const MAX_HEADERS: usize = 100;
 /// For the whole of a request, and for each write of its answer.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -70,7 +70,7 @@ impl Connection {
 
     pub fn read_head(&mut self) -> Result<Head, Refusal> {
         loop {
-            let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+            let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
             let mut request = httparse::Request::new(&mut headers);
             if let httparse::Status::Complete(length) = request.parse(&self.pending)? {
                 let text = |header: &httparse::Header<'_>| {

@@ -20,7 +20,7 @@ use api::Api;
 use http::{Connection, Refusal};
 use slots::Slots;
 
-const MOST_CONNECTIONS: usize = 64;
+const MAX_CONNECTIONS: usize = 64;
 
 /// What a [`Server`] plays with.
 #[derive(Clone, Debug)]
@@ -81,7 +81,7 @@ impl Server {
 
     /// Answers requests until the program ends.
     pub fn run(&self) {
-        let connections = Slots::new(MOST_CONNECTIONS);
+        let connections = Slots::new(MAX_CONNECTIONS);
         thread::scope(|scope| {
             for stream in self.listener.incoming() {
                 match (stream, connections.take(Duration::MAX)) {

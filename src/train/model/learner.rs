@@ -3,15 +3,15 @@
 use anyhow::{Context, Result, ensure};
 use tch::{Device, Tensor};
 
-use super::model::{Losses, Model};
 use super::resnet::ResnetModel;
-use super::settings::Training;
 use super::sparse::SparseModel;
-use super::window::Example;
+use super::{Losses, Model};
 use crate::network::tensors::Tensors;
 use crate::network::torch::{naming_memory_setting, to_array, to_tensor};
 use crate::network::view::Orientation;
 use crate::network::{Architecture, Checkpoint};
+use crate::train::config::settings::Training;
+use crate::train::data::window::Example;
 
 const MEAN_DECAY: f64 = 0.9;
 const SQUARE_DECAY: f64 = 0.999;
@@ -38,7 +38,7 @@ impl Parameter {
     }
 }
 
-pub(super) struct Learner {
+pub(crate) struct Learner {
     model: Box<dyn Model>,
     parameters: Vec<Parameter>,
     pub steps: u64,

@@ -6,16 +6,16 @@ use anyhow::{Result, ensure};
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 
 use super::intake::{Intake, read_checked};
-use super::journal::Harvest;
 use super::ledger::{OWN_SOURCE, Place};
 use super::loan;
-use super::settings::Settings;
-use super::state::{Loan, State};
 use super::window::Window;
 use crate::store::shard::Shard;
 use crate::store::{GameRecord, RunFolder};
+use crate::train::config::settings::Settings;
+use crate::train::metrics::journal::Harvest;
+use crate::train::run::state::{Loan, State};
 
-pub(super) struct Supply {
+pub(crate) struct Supply {
     pub window: Window,
     /// What has come in since the last generation ended.
     pub harvest: Harvest,

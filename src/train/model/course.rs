@@ -4,15 +4,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::Losses;
 use super::learner::Learner;
-use super::model::Losses;
-use super::settings::Settings;
-use super::window::Window;
 use crate::random;
+use crate::train::config::settings::Settings;
+use crate::train::data::window::Window;
 
 /// The sum of the losses of so many steps.
 #[derive(Default)]
-pub(super) struct Lesson {
+pub(crate) struct Lesson {
     losses: Losses,
     pub steps: u64,
 }
@@ -25,7 +25,7 @@ impl Lesson {
 }
 
 /// How one stretch of training goes.
-pub(super) struct Course<'a> {
+pub(crate) struct Course<'a> {
     pub settings: &'a Settings,
     pub learning_rate: f64,
     pub window: &'a Window,

@@ -7,11 +7,11 @@ use tch::{Device, Kind, Tensor};
 use super::bags::{BagTensors, Bags};
 use crate::game::{MoveList, Threats};
 use crate::network::sparse::counts::{COUNTS, counts};
-use crate::network::sparse::inputs::{INPUTS, active_inputs, stage};
+use crate::network::sparse::inputs::{INPUTS, active_inputs, output_bucket};
 use crate::network::sparse::moves::{BIASES_PER_MOVE, MOVE_ROWS, MoveEncoder};
 use crate::network::torch::upload;
 use crate::network::view::Orientation;
-use crate::train::window::Example;
+use crate::train::data::window::Example;
 
 /// Moves are numbered through the whole batch.
 pub(super) struct Batch {
@@ -53,7 +53,7 @@ impl Batch {
             let (threats, view) = (Threats::of(position), orientation.view(position));
             inputs.push(active_inputs(position, &threats, view));
             all_counts.extend_from_slice(counts(position, &threats).as_flattened());
-            value_outputs.extend((0..3).map(|outcome| (stage(position) * 3 + outcome) as i64));
+            value_outputs.extend((0..3).map(|outcome| (output_bucket(position) * 3 + outcome) as i64));
             wdl_targets.row_mut(index).assign(&ArrayView1::from(&[wdl.win, wdl.draw, wdl.loss]));
             policy_targets.slice_mut(s![index, ..policy.len()]).assign(&ArrayView1::from(policy));
 

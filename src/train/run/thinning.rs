@@ -7,16 +7,16 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
-use super::intake::Intake;
-use super::ledger::{Ledger, Place, ShardName};
 use super::pace::Pace;
 use crate::store::run::files_below;
 use crate::store::shard::Shard;
 use crate::store::{Detail, RunFolder};
+use crate::train::data::intake::Intake;
+use crate::train::data::ledger::{Ledger, Place, ShardName};
 
 const GIGABYTE: f64 = 1e9;
 
-pub(super) struct DiskBudget {
+pub(crate) struct DiskBudget {
     run: RunFolder,
     bytes: u64,
     pub pace: Pace,

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::Trainer;
-use crate::selfplay::{Assignment, Players, Round};
+use crate::selfplay::{GameSpec, PlayedGames, SelfPlay};
 use crate::store::Metrics;
-use crate::train::course::{Course, Lesson};
-use crate::train::strength::Examiner;
+use crate::train::metrics::strength::Examiner;
+use crate::train::model::course::{Course, Lesson};
 use crate::train::{Event, journal};
 
 /// Training pauses after this long, so that the trainer can save and look for workers' games.
@@ -19,7 +19,7 @@ const NAP: Duration = Duration::from_millis(100);
 
 /// What stays fixed during a generation, and what it has learned so far.
 struct Plan {
-    assignment: Assignment,
+    assignment: GameSpec,
     learning_rate: f64,
     lesson: Lesson,
 }
@@ -28,7 +28,7 @@ impl Trainer<'_> {
     pub(super) fn generation(&mut self) -> Result<()> {
         let (began, spent_before) = (Instant::now(), self.spent());
         let mut plan = Plan {
-            assignment: Assignment {
+            assignment: GameSpec {
                 rules: self.settings.rules,
                 settings: self.settings.selfplay,
                 simulations: self.settings.selfplay.simulations_at(spent_before),
@@ -95,7 +95,7 @@ impl Trainer<'_> {
         let threads = self.pool.current_num_threads();
         let (mut wanted, mut asked) = (self.settings.games_on(threads), 0);
         let per_round =
-            Players::games_per_round(&self.network, plan.assignment.simulations, threads).min(wanted);
+            SelfPlay::games_per_round(&self.network, plan.assignment.simulations, threads).min(wanted);
         while asked < wanted && !self.halt_signal()() {
             let games = per_round.min(wanted - asked);
             asked += games;
@@ -151,7 +151,7 @@ impl Trainer<'_> {
     /// Plays so many games, and meanwhile trains on what earlier games have earned.
     fn round(&mut self, plan: &mut Plan, games: u64) -> Result<()> {
         let (mut learned, played) = self.teach_and_play(plan, games);
-        let Round { games, playouts, .. } = played?;
+        let PlayedGames { games, playouts, .. } = played?;
         // Alone, a trainer pays all that is due before the window changes, whenever it had to pause.
         while matches!(learned, Ok(true)) && !self.supply.has_workers {
             self.tick();
@@ -167,7 +167,7 @@ impl Trainer<'_> {
         learned.map(drop)
     }
 
-    fn teach_and_play(&mut self, plan: &mut Plan, games: u64) -> (Result<bool>, Result<Round>) {
+    fn teach_and_play(&mut self, plan: &mut Plan, games: u64) -> (Result<bool>, Result<PlayedGames>) {
         let (halted, steps_before) = (self.halt_signal(), plan.lesson.steps);
         let course = Course {
             settings: &self.settings,
@@ -178,7 +178,7 @@ impl Trainer<'_> {
         let outcome = self.pool.join(
             || course.teach(&mut self.learner, &mut self.state.samples_due, &mut plan.lesson, &halted),
             || match games {
-                0 => Ok(Round::default()),
+                0 => Ok(PlayedGames::default()),
                 _ => self.players.play(
                     &self.network,
                     &plan.assignment,

@@ -8,25 +8,25 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rayon::ThreadPool;
 
-use super::course::{Course, Lesson};
-use super::journal::Journal;
-use super::learner::Learner;
-use super::opening::{Lock, Opened};
-use super::settings::Settings;
+use super::resume::{Lock, Opened};
 use super::state::{Loan, State};
 use super::status::{self, Status};
-use super::strength::{self, Examiner};
-use super::supply::Supply;
 use super::thinning::DiskBudget;
-use super::{Event, Summary};
 use crate::network::{Checkpoint, Network};
-use crate::selfplay::Players;
+use crate::selfplay::SelfPlay;
 use crate::store::{RunFolder, Strength};
+use crate::train::config::settings::Settings;
+use crate::train::data::supply::Supply;
+use crate::train::metrics::journal::Journal;
+use crate::train::metrics::strength::{self, Examiner};
+use crate::train::model::course::{Course, Lesson};
+use crate::train::model::learner::Learner;
+use crate::train::{Event, Summary};
 
 /// Taking in shards and thinning them pause after this long, so that training and saving go on.
 const LONGEST_CHORE: Duration = Duration::from_secs(5);
 
-pub(super) struct Trainer<'a> {
+pub(crate) struct Trainer<'a> {
     run: RunFolder,
     settings: Settings,
     state: State,
@@ -38,7 +38,7 @@ pub(super) struct Trainer<'a> {
     is_new: bool,
     /// The weights as they were when the generation began.
     network: Network,
-    players: Players,
+    players: SelfPlay,
     pool: ThreadPool,
     torch_threads: usize,
     last_commit: Instant,
@@ -65,7 +65,7 @@ impl<'a> Trainer<'a> {
             supply: Supply::new(&run, &settings),
             disk_budget: DiskBudget::new(&run, settings.storage.limit_gb),
             network: Network::new(Checkpoint { info: state.info, tensors: learner.export()? })?,
-            players: Players::new(device),
+            players: SelfPlay::new(device),
             pool: rayon::ThreadPoolBuilder::new().num_threads(pool_threads).build()?,
             last_commit: Instant::now(),
             started: (Instant::now(), state.seconds),

@@ -1,27 +1,29 @@
 //! Resolving settings in layers: the defaults, the run's own, a recipe, then single changes.
 
+pub(super) mod settings;
+
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use toml::{Table, Value};
 
-use super::settings::Settings;
 use crate::files::{self, SETTINGS_LIMIT};
 use crate::game::Rules;
 use crate::network::CheckpointInfo;
 use crate::spelling;
+use settings::Settings;
 
 const FORMAT_VERSION: i64 = 1;
 const LONGEST_UNSAVED: Duration = Duration::from_secs(30);
 
 /// The recipes that are built in; the first holds every default.
 const RECIPES: &[(&str, &str)] = &[
-    ("default", include_str!("../../configs/default.toml")),
-    ("smoke", include_str!("../../configs/smoke.toml")),
-    ("hours", include_str!("../../configs/hours.toml")),
-    ("resnet-small", include_str!("../../configs/resnet-small.toml")),
-    ("resnet-gpu", include_str!("../../configs/resnet-gpu.toml")),
+    ("default", include_str!("../../../configs/default.toml")),
+    ("smoke", include_str!("../../../configs/smoke.toml")),
+    ("hours", include_str!("../../../configs/hours.toml")),
+    ("resnet-small", include_str!("../../../configs/resnet-small.toml")),
+    ("resnet-gpu", include_str!("../../../configs/resnet-gpu.toml")),
 ];
 
 /// The least and the most that each number may be.
@@ -68,7 +70,7 @@ const WORDS: &[(&str, &[&str])] =
     &[("device", &["auto", "cpu", "cuda", "mps"]), ("network.family", &["sparse", "resnet"])];
 
 /// Settings that are being resolved.
-pub(super) struct Config {
+pub(crate) struct Config {
     /// By `section.key`, in the order of the defaults.
     values: Vec<(String, Value)>,
     pub rules: Rules,

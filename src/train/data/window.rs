@@ -32,7 +32,7 @@ pub(crate) struct Example {
     pub policy: Vec<f32>,
 }
 
-pub(super) struct Window {
+pub(crate) struct Window {
     rules: Rules,
     lambda: f32,
     samples: VecDeque<Sample>,

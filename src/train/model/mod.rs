@@ -1,20 +1,25 @@
 //! What the trainer needs of a Torch model.
 
+pub(super) mod course;
+pub(super) mod learner;
+pub(super) mod resnet;
+pub(super) mod sparse;
+
 use anyhow::Result;
 use tch::{Kind, Tensor};
 
-use super::window::Example;
 use crate::network::tensors::Tensors;
+use crate::train::data::window::Example;
 
 /// Mean cross-entropies over a batch.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Losses {
+pub(crate) struct Losses {
     pub value: f64,
     pub policy: f64,
 }
 
 /// A network as Torch trains it.
-pub(super) trait Model: Send {
+pub(crate) trait Model: Send {
     /// Every tensor that training changes, by name.
     fn parameters(&self) -> Vec<(String, Tensor)>;
 
@@ -31,6 +36,6 @@ pub(super) trait Model: Send {
 }
 
 /// The mean cross-entropy of rows of logits against rows of probabilities.
-pub(super) fn cross_entropy(logits: &Tensor, targets: &Tensor) -> Tensor {
+pub(crate) fn cross_entropy(logits: &Tensor, targets: &Tensor) -> Tensor {
     -(logits.log_softmax(1, Kind::Float) * targets).sum(Kind::Float) / logits.size()[0]
 }

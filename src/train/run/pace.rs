@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 /// A chore rests this many times as long as it took.
 const REST: u32 = 30;
 
-pub(super) struct Pace {
+pub(crate) struct Pace {
     least_rest: Duration,
     next: Instant,
 }

@@ -5,20 +5,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::config::Config;
-use super::journal::Journal;
-use super::learner::Learner;
-use super::ledger::OWN_SOURCE;
-use super::settings::Settings;
 use super::state::State;
-use super::{Event, Request, loan};
 use crate::files::{self, UNFINISHED};
 use crate::game::Rules;
 use crate::network::{Checkpoint, CheckpointInfo, Network, Progress, device};
 use crate::store::RunFolder;
+use crate::train::config::Config;
+use crate::train::config::settings::Settings;
+use crate::train::data::ledger::OWN_SOURCE;
+use crate::train::data::loan;
+use crate::train::metrics::journal::Journal;
+use crate::train::model::learner::Learner;
+use crate::train::{Event, Request};
 
 /// A run that this process alone may now write to.
-pub(super) struct Opened {
+pub(crate) struct Opened {
     pub run: RunFolder,
     pub settings: Settings,
     pub state: State,
@@ -33,7 +34,7 @@ pub(super) struct Opened {
 }
 
 /// The operating system releases it when the process ends, however it ends.
-pub(super) struct Lock(File);
+pub(crate) struct Lock(File);
 
 impl Drop for Lock {
     /// Closing would not do while a child that is just being started shares the file.
@@ -42,7 +43,7 @@ impl Drop for Lock {
     }
 }
 
-pub(super) fn open(request: &Request, tell: &mut dyn FnMut(Event<'_>)) -> Result<Opened> {
+pub(crate) fn open(request: &Request, tell: &mut dyn FnMut(Event<'_>)) -> Result<Opened> {
     let run = RunFolder::at(&request.run);
     let has_begun = State::path(&run).exists() || newest_checkpoint(&run)?.is_some();
     // Before any folder is made, so that a typing mistake leaves nothing behind.

@@ -4,21 +4,21 @@ use anyhow::Result;
 use ndarray::{Array2, ArrayView1, s};
 use tch::{Device, Kind, Tensor};
 
-use super::model::{Losses, Model, cross_entropy};
-use super::window::Example;
+use super::{Losses, Model, cross_entropy};
 use crate::network::ResnetShape;
 use crate::network::resnet::inputs::Inputs;
 use crate::network::resnet::tower::{Tower, precision_on};
 use crate::network::tensors::Tensors;
 use crate::network::torch::{to_array, upload};
 use crate::network::view::Orientation;
+use crate::train::data::window::Example;
 
 /// The loss is multiplied by this while it is differentiated, or half precision would lose the
 /// small gradients.
 const LOSS_SCALE: f64 = 256.0;
 
 /// The weights stay in full precision, whatever the passes compute in.
-pub(super) struct ResnetModel {
+pub(crate) struct ResnetModel {
     tower: Tower,
     orientation: Orientation,
     device: Device,
@@ -90,7 +90,7 @@ mod tests {
     use crate::game::Rules;
     use crate::network::view::Orientation;
     use crate::random;
-    use crate::train::sparse::tests::examples;
+    use crate::train::model::sparse::tests::examples;
 
     /// The GPU's code path, run on the CPU.
     #[test]

@@ -6,13 +6,13 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::settings::Settings;
-use super::state::State;
 use crate::arena::{self, Baseline, Tally};
 use crate::game::Game;
 use crate::network::Network;
 use crate::search::{Engine, EngineOptions, Limits};
 use crate::store::Strength;
+use crate::train::config::settings::Settings;
+use crate::train::run::state::State;
 
 /// The share of the run's time that all matches may take, and that those before the last may.
 const TOTAL_SHARE: f64 = 0.04;
@@ -26,12 +26,12 @@ const FEWEST_PAIRS: u32 = 4;
 const PROBE_NODES: u64 = 64;
 
 /// Whether those are the results of the final matches, the only ones that include `random`.
-pub(super) fn are_final(results: &[Strength]) -> bool {
+pub(crate) fn are_final(results: &[Strength]) -> bool {
     results.iter().any(|result| result.opponent == "random")
 }
 
 /// Plays on the current rayon pool. Its methods give `None` if they were stopped.
-pub(super) struct Examiner<'a> {
+pub(crate) struct Examiner<'a> {
     pub network: &'a Network,
     pub settings: &'a Settings,
     pub stop: &'a AtomicBool,

@@ -5,7 +5,7 @@ use crate::network::Wdl;
 use crate::store::{GameRecord, Searched};
 
 /// A position to learn from. One whose move was random teaches only the value.
-pub(super) struct Target<'a> {
+pub(crate) struct Target<'a> {
     pub position: Position,
     pub search: Option<Searched<'a>>,
     /// For the side to move.
@@ -13,7 +13,7 @@ pub(super) struct Target<'a> {
 }
 
 /// The positions from the game's first search on, each with TD(λ) of the later searches and the result.
-pub(super) fn targets(game: &GameRecord, lambda: f32) -> Vec<Target<'_>> {
+pub(crate) fn targets(game: &GameRecord, lambda: f32) -> Vec<Target<'_>> {
     let plies = game.positions().zip(game.searches()).skip_while(|(_, search)| search.is_none());
     let undecided = Wdl::from_value(0.0, 1.0);
     let mut targets: Vec<_> =

@@ -9,17 +9,17 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::ledger::{ShardName, ShardSet};
-use super::pace::Pace;
 use crate::game::Rules;
 use crate::store::shard::Shard;
 use crate::store::{Detail, RunFolder};
+use crate::train::run::pace::Pace;
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(20);
 
 /// Looks for shards in two ways. A probe asks each source's folder for its next file by name, which
 /// costs the same however long the run is. A sweep lists everything, and so finds strays and the
 /// shards after a gap.
-pub(super) struct Intake {
+pub(crate) struct Intake {
     run: RunFolder,
     /// Files that were set aside, which a probe must look past.
     gaps: BTreeSet<PathBuf>,
@@ -110,7 +110,7 @@ fn probe(run: &RunFolder, taken: &ShardSet, gaps: &BTreeSet<PathBuf>) -> Vec<Sha
 
 /// Reads a shard that must be of those rules and, if it has a `name`, have been written under it.
 /// Every game is replayed.
-pub(super) fn read_checked(path: &Path, name: Option<&ShardName>, rules: &Rules) -> Result<Shard> {
+pub(crate) fn read_checked(path: &Path, name: Option<&ShardName>, rules: &Rules) -> Result<Shard> {
     let (shard, file) = (Shard::read(path, Detail::Targets)?, path.display());
     for game in &shard.games {
         let own = game.start.rules();

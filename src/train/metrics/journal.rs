@@ -11,7 +11,7 @@ use crate::files;
 use crate::store::shard::Effort;
 use crate::store::{GameRecord, Metrics, RunFolder, WorkerRate};
 
-pub(super) struct Journal {
+pub(crate) struct Journal {
     run: RunFolder,
     board: TensorBoard,
     last: Option<Metrics>,
@@ -70,7 +70,7 @@ impl Journal {
 }
 
 /// Adds a generation that was cut short to the line before it, whose losses and rates stand.
-pub(super) fn merge(line: &mut Metrics, rest: Metrics) {
+pub(crate) fn merge(line: &mut Metrics, rest: Metrics) {
     let [before, added] = [&*line, &rest].map(|part| part.endings.values().sum::<u64>() as f64);
     let blend = |old: f64, new: f64| (old * before + new * added) / (before + added).max(1.0);
     line.draw_rate = blend(line.draw_rate, rest.draw_rate);
@@ -88,7 +88,7 @@ fn text_of(lines: &[Metrics]) -> Result<String> {
 
 /// The games that came in during one generation.
 #[derive(Default)]
-pub(super) struct Harvest {
+pub(crate) struct Harvest {
     pub games: u64,
     pub playouts: u64,
     plies: u64,

@@ -7,12 +7,12 @@ use tch::{Device, Kind, Tensor};
 use super::{Batch, SparseModel, padded};
 use crate::game::packed::Packed;
 use crate::game::{Game, Rules, Threats};
-use crate::network::sparse::{Evaluator, Kernel, SparseWeights};
+use crate::network::sparse::{Kernel, Nnue, SparseWeights};
 use crate::network::view::Orientation;
 use crate::network::{SparseShape, Wdl};
 use crate::random;
+use crate::train::data::window::Example;
 use crate::train::model::{Model, cross_entropy};
-use crate::train::window::Example;
 
 const SHAPE: SparseShape = SparseShape { value_width: 96, policy_width: 64 };
 
@@ -85,18 +85,18 @@ fn every_kernel_agrees_with_torch_and_exactly_with_the_others() {
             |logits: Tensor| Vec::<Vec<f32>>::try_from(logits.softmax(1, Kind::Float).detach()).unwrap();
         let weights = SparseWeights::new(SHAPE, model.orientation, &model.export().unwrap()).unwrap().into();
         let mut evaluators: Vec<_> =
-            Kernel::available().into_iter().map(|kernel| Evaluator::with_kernel(&weights, kernel)).collect();
+            Kernel::available().into_iter().map(|kernel| Nnue::with_kernel(&weights, kernel)).collect();
         for ((example, wdl), policy) in examples.iter().zip(rows(values)).zip(rows(policies)) {
             let (position, threats) = (&example.position, Threats::of(&example.position));
             let moves = &position.legal_moves()[..example.policy.len()];
-            let outputs = |evaluator: &mut Evaluator| {
+            let outputs = |evaluator: &mut Nnue| {
                 let (Wdl { win, draw, loss }, mut priors) =
                     (evaluator.value(position, &threats), vec![0.0; moves.len()]);
                 evaluator.policy(position, &threats, moves, &mut priors);
                 [vec![win, draw, loss], priors].concat()
             };
             // A new evaluator has no earlier position to update from.
-            let fresh = outputs(&mut Evaluator::new(&weights));
+            let fresh = outputs(&mut Nnue::new(&weights));
             assert!(evaluators.iter_mut().all(|evaluator| outputs(evaluator) == fresh), "{position:?}");
             for (ours, torch) in fresh.iter().zip(wdl.iter().chain(&policy)) {
                 assert!((ours - torch).abs() < 0.01, "{ours} against {torch} in {position:?}");

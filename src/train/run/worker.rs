@@ -11,14 +11,14 @@ use std::{fs, thread};
 use anyhow::{Context, Result, ensure};
 use rayon::ThreadPool;
 
-use super::config::Config;
-use super::ledger::ShardName;
-use super::settings::Settings;
 use super::status::Status;
 use crate::network::{CheckpointInfo, Network, device};
-use crate::selfplay::{Assignment, Players};
+use crate::selfplay::{GameSpec, SelfPlay};
 use crate::store::shard::{Effort, Shard};
 use crate::store::{GameRecord, RunFolder};
+use crate::train::config::Config;
+use crate::train::config::settings::Settings;
+use crate::train::data::ledger::ShardName;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// How long a worker that finds the run finished plays on, in case a trainer is about to extend it.
@@ -128,7 +128,7 @@ pub fn work(
         seed,
         next_game: 0,
         next_shard: ShardName { source: name, number: 0 },
-        players: Players::new(device),
+        players: SelfPlay::new(device),
         pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
         unwritten: Default::default(),
         last_shard: Instant::now(),
@@ -240,7 +240,7 @@ struct Worker<'a> {
     seed: u64,
     next_game: u64,
     next_shard: ShardName,
-    players: Players,
+    players: SelfPlay,
     pool: ThreadPool,
     /// Games for the next shard, and their playouts.
     unwritten: (Vec<GameRecord>, u64),
@@ -266,7 +266,7 @@ impl Worker<'_> {
 
     fn round(&mut self, halted: &(dyn Fn() -> bool + Sync)) -> Result<()> {
         let (Brief { status, settings, network }, threads) = (&self.brief, self.pool.current_num_threads());
-        let assignment = Assignment {
+        let assignment = GameSpec {
             rules: network.info().rules,
             settings: settings.selfplay,
             simulations: status.simulations,
@@ -274,7 +274,7 @@ impl Worker<'_> {
             seed: self.seed,
         };
         let games =
-            Players::games_per_round(network, status.simulations, threads).min(settings.games_on(threads));
+            SelfPlay::games_per_round(network, status.simulations, threads).min(settings.games_on(threads));
         let round = self
             .pool
             .install(|| self.players.play(network, &assignment, &mut self.next_game, games, halted))?;

@@ -9,11 +9,11 @@ use crate::store::RunFolder;
 use crate::store::shard::{Effort, Origin};
 
 /// The folder below `games/` of the trainer's own shards.
-pub(super) const OWN_SOURCE: &str = "trainer";
+pub(crate) const OWN_SOURCE: &str = "trainer";
 
 /// A shard's place: each source of games has a folder, and numbers its shards from 0.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize, Deserialize)]
-pub(super) struct ShardName {
+pub(crate) struct ShardName {
     pub source: String,
     pub number: u64,
 }
@@ -38,7 +38,7 @@ impl ShardName {
 /// Shards as half-open ranges of numbers for each source. A network file system may show a later
 /// shard before an earlier one, so a single count would not do.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct ShardSet(BTreeMap<String, Vec<(u64, u64)>>);
+pub(crate) struct ShardSet(BTreeMap<String, Vec<(u64, u64)>>);
 
 impl ShardSet {
     pub fn contains(&self, shard: &ShardName) -> bool {
@@ -68,14 +68,14 @@ impl ShardSet {
 /// Where a shard of the replay window lies.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
-pub(super) enum Place {
+pub(crate) enum Place {
     Here(ShardName),
     /// In the run that `--games-from` named.
     Borrowed(PathBuf),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Ledger {
+pub(crate) struct Ledger {
     pub taken: ShardSet,
     /// Those whose training targets the disk budget has removed.
     pub thinned: ShardSet,

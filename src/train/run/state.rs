@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::ledger::Ledger;
 use crate::files;
 use crate::network::CheckpointInfo;
 use crate::network::tensors::{Format, Tensors};
 use crate::store::RunFolder;
+use crate::train::data::ledger::Ledger;
 
 const FORMAT: Format = Format { name: "trainer state", version: 1 };
 
 /// All that a trainer knows, besides the weights and the optimiser's moments.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct State {
+pub(crate) struct State {
     pub info: CheckpointInfo,
     pub seconds: f64,
     pub steps: u64,
@@ -33,7 +33,7 @@ pub(super) struct State {
 
 /// What `--games-from` has brought into the replay window.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Loan {
+pub(crate) struct Loan {
     pub positions: u64,
     /// Samples that are still to be trained on before self-play begins.
     pub samples_due: f64,

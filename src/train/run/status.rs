@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::files::{self, SETTINGS_LIMIT};
 use crate::store::RunFolder;
 
-pub(super) const FORMAT_VERSION: u64 = 1;
+pub(crate) const FORMAT_VERSION: u64 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
-pub(super) struct Status {
+pub(crate) struct Status {
     pub format_version: u64,
     /// Of `latest.safetensors`.
     pub generation: u32,

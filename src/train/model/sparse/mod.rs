@@ -7,25 +7,25 @@
 mod bags;
 mod batch;
 #[cfg(test)]
-pub(super) mod tests;
+pub(crate) mod tests;
 
 use anyhow::{Context, Result};
 use batch::Batch;
 use tch::{Device, IndexOp, Kind, Tensor};
 
-use super::model::{Losses, Model, cross_entropy};
-use super::window::Example;
+use super::{Losses, Model, cross_entropy};
 use crate::network::sparse::UNIT;
 use crate::network::sparse::inputs::{INPUTS, PIECE_INPUTS};
 use crate::network::sparse::moves::BIASES_PER_MOVE;
 use crate::network::tensors::Tensors;
 use crate::network::torch::{to_array, to_tensor};
 use crate::network::view::Orientation;
+use crate::train::data::window::Example;
 
 /// The logit of padding: no probability is left for it, and it makes no NaN.
 const NO_MOVE: f64 = -1e4;
 
-pub(super) struct SparseModel {
+pub(crate) struct SparseModel {
     orientation: Orientation,
     for_value: Tensor,
     for_policy: Tensor,

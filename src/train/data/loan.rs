@@ -9,7 +9,7 @@ use crate::store::RunFolder;
 use crate::store::shard::glance;
 
 /// Refuses a lender whose games `run` cannot learn from.
-pub(super) fn check(lender: &RunFolder, run: &RunFolder, rules: &Rules) -> Result<()> {
+pub(crate) fn check(lender: &RunFolder, run: &RunFolder, rules: &Rules) -> Result<()> {
     let (name, theirs) = (lender.path().display(), lender.rules()?);
     let is_same = run.path().canonicalize().ok() == Some(lender.path().canonicalize()?);
     ensure!(!is_same, "--games-from {name} is the run itself; name another run");
@@ -22,7 +22,7 @@ pub(super) fn check(lender: &RunFolder, run: &RunFolder, rules: &Rules) -> Resul
 }
 
 /// The lender's newest shards that hold `most` searched positions between them, oldest first.
-pub(super) fn choose(
+pub(crate) fn choose(
     lender: &RunFolder,
     most: usize,
     halted: &dyn Fn() -> bool,
