@@ -11,11 +11,11 @@ use rand::seq::IndexedRandom;
 use crate::game::{Game, MAX_MOVES, Position, Rules, Threats};
 use crate::network::resnet::ResnetEvaluator;
 use crate::network::sparse::{Kernel, Nnue, SparseWeights};
-use crate::network::{Backend, Network, ResnetShape, device};
+use crate::network::{Backend, DirectEvaluator, Network, ResnetShape, device};
 use crate::random;
-use crate::search::playout::Playout;
-use crate::search::puct::Puct;
-use crate::search::tree::Tree;
+use crate::search::mcts::playout::Playout;
+use crate::search::mcts::puct::Puct;
+use crate::search::mcts::tree::Tree;
 use crate::search::{Algorithm, Engine, EngineOptions, Limits};
 use crate::selfplay::{GameSpec, SelfPlay};
 use crate::train::default_selfplay;
@@ -104,9 +104,9 @@ fn batch_speeds(
     threads: usize,
     report: Report<'_>,
 ) -> Result<()> {
-    let (assignment, device) = (assignment(network)?, device::choose("auto")?);
+    let (spec, device) = (spec(network)?, device::choose("auto")?);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-    let (game, size) = (random_game(assignment.rules, 0), assignment.settings.games_in_flight);
+    let (game, size) = (random_game(spec.rules, 0), spec.settings.games_in_flight);
     let positions: Vec<_> =
         game.turns().iter().cycle().take(size).map(|turn| (turn.before, turn.before.legal_moves())).collect();
     let queries: Vec<_> = positions.iter().map(|(position, moves)| (position, moves.as_slice())).collect();
@@ -119,12 +119,12 @@ fn batch_speeds(
         Ok(rate(time, || forward().map_or(1, |_| size as u64)))
     };
     let bare = || pool.broadcast(|_| bare_rate()).into_iter().sum::<Result<f64>>();
-    let (mut players, mut next_game) = (SelfPlay::new(device), 0);
+    let (mut selfplay, mut next_game) = (SelfPlay::new(device), 0);
     let play = || {
         let started = Instant::now();
         let halted = || started.elapsed() >= time;
-        let round = pool.install(|| players.play(network, &assignment, &mut next_game, u64::MAX, &halted))?;
-        Ok(round.batched_leaves as f64 / started.elapsed().as_secs_f64())
+        let played = pool.install(|| selfplay.play(network, &spec, &mut next_game, u64::MAX, &halted))?;
+        Ok(played.batched_leaves as f64 / started.elapsed().as_secs_f64())
     };
     let (bare, playing) = in_turns(bare, play)?;
     report(&format!("bare forward positions/s, {threads} x {size}"), bare)?;
@@ -132,7 +132,7 @@ fn batch_speeds(
     report("self-play to bare forward", playing / bare)
 }
 
-fn assignment(network: &Network) -> Result<GameSpec> {
+fn spec(network: &Network) -> Result<GameSpec> {
     Ok(GameSpec {
         rules: network.info().rules,
         settings: default_selfplay()?,
@@ -193,13 +193,13 @@ fn rate(time: Duration, mut work: impl FnMut() -> u64) -> f64 {
 
 /// Playouts a second in whole generations, so that waiting for a generation's last game counts.
 fn self_play(network: &Network, threads: usize, time: Duration) -> Result<f64> {
-    let assignment = assignment(network)?;
+    let spec = spec(network)?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-    let (mut players, games) =
-        (SelfPlay::new(tch::Device::Cpu), assignment.settings.games.max(8 * threads as u64));
+    let (mut selfplay, games) =
+        (SelfPlay::new(tch::Device::Cpu), spec.settings.games.max(8 * threads as u64));
     let (started, mut playouts) = (Instant::now(), 0);
     while started.elapsed() < time {
-        playouts += pool.install(|| players.play(network, &assignment, &mut 0, games, &|| false))?.playouts;
+        playouts += pool.install(|| selfplay.play(network, &spec, &mut 0, games, &|| false))?.playouts;
     }
     Ok(playouts as f64 / started.elapsed().as_secs_f64())
 }

@@ -3,10 +3,10 @@
 use super::rules::{Chariot, Elephant};
 use super::{Bitboard, Kind, Rules, Side, Square};
 
-type Table = [Bitboard; 64];
+type AttackTable = [Bitboard; 64];
 
 /// The table of a piece that jumps by each (file, rank) offset.
-const fn jumps(offsets: &[(i32, i32)]) -> Table {
+const fn jumps(offsets: &[(i32, i32)]) -> AttackTable {
     let mut table = [Bitboard::EMPTY; 64];
     let mut entry = 0;
     while entry < 64 * offsets.len() {
@@ -19,15 +19,17 @@ const fn jumps(offsets: &[(i32, i32)]) -> Table {
     table
 }
 
-static KING_STEPS: Table = jumps(&[(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]);
-static HORSE_JUMPS: Table = jumps(&[(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)]);
-static DIAGONAL_STEPS: Table = jumps(&[(1, 1), (1, -1), (-1, -1), (-1, 1)]);
-static STRAIGHT_JUMPS: Table = jumps(&[(2, 0), (0, 2), (-2, 0), (0, -2)]);
-const DIAGONAL_JUMPS: Table = jumps(&[(2, 2), (2, -2), (-2, -2), (-2, 2)]);
-static PADATI_CAPTURES: [Table; 2] = [jumps(&[(1, 1), (-1, 1)]), jumps(&[(1, -1), (-1, -1)])];
+static KING_STEPS: AttackTable =
+    jumps(&[(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]);
+static HORSE_JUMPS: AttackTable =
+    jumps(&[(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)]);
+static DIAGONAL_STEPS: AttackTable = jumps(&[(1, 1), (1, -1), (-1, -1), (-1, 1)]);
+static STRAIGHT_JUMPS: AttackTable = jumps(&[(2, 0), (0, 2), (-2, 0), (0, -2)]);
+const DIAGONAL_JUMPS: AttackTable = jumps(&[(2, 2), (2, -2), (-2, -2), (-2, 2)]);
+static PADATI_CAPTURES: [AttackTable; 2] = [jumps(&[(1, 1), (-1, 1)]), jumps(&[(1, -1), (-1, -1)])];
 
 /// By [`Elephant`] and side.
-static GAJA_JUMPS: [[Table; 2]; 3] = [
+static GAJA_JUMPS: [[AttackTable; 2]; 3] = [
     [DIAGONAL_JUMPS; 2],
     [STRAIGHT_JUMPS; 2],
     [
@@ -36,10 +38,11 @@ static GAJA_JUMPS: [[Table; 2]; 3] = [
     ],
 ];
 
-static GAJA_RANGES: [Table; 3] = [range(GAJA_JUMPS[0][0]), range(GAJA_JUMPS[1][0]), range(GAJA_JUMPS[2][0])];
+static GAJA_RANGES: [AttackTable; 3] =
+    [range(GAJA_JUMPS[0][0]), range(GAJA_JUMPS[1][0]), range(GAJA_JUMPS[2][0])];
 
 /// The squares that any number of those jumps reach.
-const fn range(mut table: Table) -> Table {
+const fn range(mut table: AttackTable) -> AttackTable {
     let mut entry = 0;
     while entry < 64 * 64 {
         let (through, from) = (entry / 64, entry % 64);

@@ -33,7 +33,7 @@ pub use square::Square;
 pub(crate) use attacks::{forward, king_steps};
 pub(crate) use moves::{MAX_MOVES, MoveList};
 pub(crate) use square::Bitboard;
-pub(crate) use threats::{Reach, Threats};
+pub(crate) use threats::{Attacks, Threats};
 
 /// Why a rule set, position or move was refused.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]

@@ -2,7 +2,7 @@
 
 use super::attacks::{between, forward, horse_jumps, king_steps, padati_captures, slides};
 use super::rules::{Chariot, Goal, Promotion};
-use super::threats::Reach;
+use super::threats::Attacks;
 use super::{Bitboard, Kind, Move, MoveList, Position, Square};
 
 /// Receives moves a set at a time, so that counting them need not list them.
@@ -48,7 +48,7 @@ impl Sink for MoveCounter {
 }
 
 /// What the safety of the mover's Raja allows.
-struct Restraints {
+struct MoveMasks {
     /// Where pieces other than the Raja may go: anywhere, or onto a checker or into its path.
     targets: Bitboard,
     pinned: Bitboard,
@@ -72,7 +72,7 @@ impl Position {
     /// The squares that the opponent attacks.
     #[inline(always)]
     pub(crate) fn danger(&self) -> Bitboard {
-        Reach::of(self, !self.mover()).once
+        Attacks::of(self, !self.mover()).once
     }
 
     /// Fills an empty list with [`Position::legal_moves`], given [`Position::danger`].
@@ -104,7 +104,7 @@ impl Position {
             return;
         }
         let (raja, open) = (self.raja(side), !self.army(side));
-        let Restraints { targets, pinned, unsafe_squares } = self.restraints(raja, danger);
+        let MoveMasks { targets, pinned, unsafe_squares } = self.masks(raja, danger);
 
         self.generate_padatis(self.pieces(side, Kind::Padati) & !pinned, targets, sink);
         self.generate_kind(Kind::Ratha, pinned, targets & open, sink);
@@ -150,37 +150,37 @@ impl Position {
     }
 
     #[inline(always)]
-    fn restraints(&self, raja: Square, danger: Bitboard) -> Restraints {
+    fn masks(&self, raja: Square, danger: Bitboard) -> MoveMasks {
         let (rules, opponent, occupied) = (self.rules(), !self.mover(), self.occupied());
-        let mut restraints =
-            Restraints { targets: Bitboard::FULL, pinned: Bitboard::EMPTY, unsafe_squares: Bitboard::EMPTY };
+        let mut masks =
+            MoveMasks { targets: Bitboard::FULL, pinned: Bitboard::EMPTY, unsafe_squares: Bitboard::EMPTY };
         if rules.goal == Goal::Capture {
-            return restraints;
+            return masks;
         }
-        restraints.unsafe_squares = danger;
+        masks.unsafe_squares = danger;
         let slider = if rules.is_lone(opponent) { Kind::Raja } else { Kind::Ratha };
         let sliders = match rules.chariot {
             Chariot::Slide => self.pieces(opponent, slider),
             Chariot::Leap => Bitboard::EMPTY,
         };
         let mut checking_paths = Bitboard::EMPTY;
-        for sniper in sliders & slides(raja, Bitboard::EMPTY) {
-            let path = between(raja, sniper);
+        for slider_square in sliders & slides(raja, Bitboard::EMPTY) {
+            let path = between(raja, slider_square);
             let blockers = path & occupied;
             if blockers.is_empty() {
-                restraints.unsafe_squares |= slides(sniper, occupied & !raja.bit());
+                masks.unsafe_squares |= slides(slider_square, occupied & !raja.bit());
                 checking_paths |= path;
             } else if !blockers.has_several() {
-                restraints.pinned |= blockers & self.army(self.mover());
+                masks.pinned |= blockers & self.army(self.mover());
             }
         }
         if danger.has(raja) {
             let checkers = self.attackers(opponent, raja, occupied);
             let jumped = slider == Kind::Raja && rules.lone_raja_jumps(checkers.first()).has(raja);
-            restraints.targets =
+            masks.targets =
                 if checkers.has_several() || jumped { Bitboard::EMPTY } else { checkers | checking_paths };
         }
-        restraints
+        masks
     }
 
     /// What the mover's Padati becomes on a square of the last rank: a Padati if nothing.

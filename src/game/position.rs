@@ -224,7 +224,7 @@ impl Position {
 
     /// What a piece of that kind attacks once it has made that move.
     #[inline(always)]
-    pub(crate) fn reach_after(&self, played: Move, kind: Kind) -> Bitboard {
+    pub(crate) fn attacks_after(&self, played: Move, kind: Kind) -> Bitboard {
         let occupied = self.occupied() & !played.from().bit();
         self.rules().attacks(self.mover, played.promotion().unwrap_or(kind), played.to(), occupied)
     }

@@ -5,26 +5,26 @@ use super::{Bitboard, Kind, Position, Side};
 
 /// The squares that one side attacks or defends.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Reach {
+pub(crate) struct Attacks {
     pub by_kind: [Bitboard; 6],
     pub once: Bitboard,
     /// By two pieces or more.
     pub twice: Bitboard,
 }
 
-impl Reach {
+impl Attacks {
     #[inline(always)]
     pub fn of(position: &Position, side: Side) -> Self {
-        let mut reach = Self::default();
+        let mut attacks = Self::default();
         for captures in padati_captures(side, position.pieces(side, Kind::Padati)) {
-            reach.add(Kind::Padati, captures);
+            attacks.add(Kind::Padati, captures);
         }
-        reach.add_pieces(position, side, Kind::Ratha);
-        reach.add_pieces(position, side, Kind::Ashva);
-        reach.add_pieces(position, side, Kind::Gaja);
-        reach.add_pieces(position, side, Kind::Mantri);
-        reach.add_pieces(position, side, Kind::Raja);
-        reach
+        attacks.add_pieces(position, side, Kind::Ratha);
+        attacks.add_pieces(position, side, Kind::Ashva);
+        attacks.add_pieces(position, side, Kind::Gaja);
+        attacks.add_pieces(position, side, Kind::Mantri);
+        attacks.add_pieces(position, side, Kind::Raja);
+        attacks
     }
 
     #[inline(always)]
@@ -42,19 +42,19 @@ impl Reach {
     }
 }
 
-/// The reach of both sides.
+/// The attacks of both sides.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Threats {
-    pub mover: Reach,
-    pub opponent: Reach,
+    pub mover: Attacks,
+    pub opponent: Attacks,
 }
 
 impl Threats {
     #[inline(always)]
     pub fn of(position: &Position) -> Self {
         Self {
-            mover: Reach::of(position, position.mover()),
-            opponent: Reach::of(position, !position.mover()),
+            mover: Attacks::of(position, position.mover()),
+            opponent: Attacks::of(position, !position.mover()),
         }
     }
 

@@ -9,7 +9,7 @@ use super::resnet::ResnetShape;
 use super::sparse::SparseShape;
 use super::tensors::{Format, Tensors};
 use crate::game::Rules;
-use crate::{files, random};
+use crate::random;
 
 const FORMAT: Format = Format { name: "checkpoint", version: 1 };
 
@@ -92,7 +92,7 @@ impl Checkpoint {
         FORMAT.decode(bytes).map(|(info, tensors)| Self { info, tensors })
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
-        files::publish_bytes(path, &FORMAT.encode(&self.info, &self.tensors)?)
+    pub fn encode(&self) -> Result<Vec<u8>> {
+        FORMAT.encode(&self.info, &self.tensors)
     }
 }

@@ -3,6 +3,7 @@
 mod checkpoint;
 #[cfg(feature = "torch")]
 pub(crate) mod device;
+mod evaluator;
 pub(crate) mod resnet;
 mod shipped;
 pub(crate) mod sparse;
@@ -19,6 +20,8 @@ use anyhow::{Context, Result, ensure};
 
 pub(crate) use checkpoint::Checkpoint;
 pub use checkpoint::{Architecture, CheckpointInfo, Progress};
+pub(crate) use evaluator::{DirectEvaluator, evaluate_checked};
+pub use evaluator::{Evaluation, Evaluator, Query};
 pub use resnet::ResnetShape;
 pub use sparse::SparseShape;
 use sparse::{Nnue, SparseWeights};
@@ -96,7 +99,12 @@ impl Network {
 
     /// Writes the checkpoint file, whole or not at all.
     pub fn save(&self, path: &Path) -> Result<()> {
-        self.checkpoint.write(path)
+        crate::files::publish_bytes(path, &self.encode()?)
+    }
+
+    /// The bytes of its checkpoint file.
+    pub(crate) fn encode(&self) -> Result<Vec<u8>> {
+        self.checkpoint.encode()
     }
 
     /// Its architecture, rules and training progress.
@@ -129,8 +137,8 @@ impl Network {
             }
             #[cfg(feature = "torch")]
             Backend::Resnet(shape) => {
-                let evaluator = resnet::ResnetEvaluator::new(self, *shape, device::choose("auto")?)?;
-                let evaluation = evaluator.evaluate(&[(position, &moves)])?.swap_remove(0);
+                let mut evaluator = resnet::ResnetEvaluator::new(self, *shape, device::choose("auto")?)?;
+                let evaluation = evaluate_checked(&mut evaluator, &[(position, &moves)])?.swap_remove(0);
                 priors = evaluation.priors;
                 evaluation.wdl
             }

@@ -9,8 +9,8 @@ use anyhow::{Result, anyhow, bail};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::alphabeta::AlphaBeta;
-use super::mcts::{self, Watch};
-use super::tree::Tree;
+use super::mcts::{Mcts, SearchControl};
+use super::tunables::Params;
 use super::{Analysis, Limits};
 use crate::game::Game;
 use crate::network::sparse::Nnue;
@@ -73,10 +73,10 @@ impl Default for EngineOptions {
 }
 
 /// What an engine keeps from one move to the next.
-enum Memory {
+enum SearchState {
     Nothing,
-    Mcts(Box<Tree>),
-    AlphaBeta(AlphaBeta),
+    Mcts(Mcts),
+    AlphaBeta(Box<AlphaBeta<Nnue>>),
 }
 
 /// Searches positions with one network. With one thread and a node limit it is deterministic.
@@ -92,7 +92,8 @@ enum Memory {
 pub struct Engine {
     network: Network,
     options: EngineOptions,
-    memory: Memory,
+    params: Params,
+    state: SearchState,
     pool: Option<ThreadPool>,
     #[cfg(feature = "torch")]
     batch_evaluator: Option<ResnetEvaluator>,
@@ -107,7 +108,8 @@ impl Engine {
         Self {
             network,
             options,
-            memory: Memory::Nothing,
+            params: Params::DEFAULT,
+            state: SearchState::Nothing,
             pool: None,
             #[cfg(feature = "torch")]
             batch_evaluator: None,
@@ -119,9 +121,17 @@ impl Engine {
         &self.network
     }
 
+    /// Changes one of the [`TUNABLES`](super::TUNABLES) for this engine alone, and forgets earlier
+    /// searches. It is an error unless the library was built with the feature `tuning`.
+    pub fn set_tunable(&mut self, name: &str, value: i32) -> Result<()> {
+        self.params.set(name, value)?;
+        self.new_game();
+        Ok(())
+    }
+
     /// Forgets earlier searches.
     pub fn new_game(&mut self) {
-        self.memory = Memory::Nothing;
+        self.state = SearchState::Nothing;
     }
 
     /// Searches the game's position until a limit is reached, `stop` is raised or the result is
@@ -152,22 +162,24 @@ impl Engine {
             (Algorithm::Auto, weights) if limits.nodes.is_none() => weights,
             _ => None,
         };
-        let memory = std::mem::replace(&mut self.memory, Memory::Nothing);
+        let state = std::mem::replace(&mut self.state, SearchState::Nothing);
         if let Some(weights) = alphabeta_weights {
-            let mut search = match memory {
-                Memory::AlphaBeta(search) if search.rules() == game.rules() => search,
-                _ => AlphaBeta::new(weights, *game.rules(), &self.options)?,
+            let mut search = match state {
+                SearchState::AlphaBeta(search) if search.rules() == game.rules() => search,
+                _ => {
+                    let evaluators = (0..self.options.threads).map(|_| Nnue::new(weights));
+                    Box::new(AlphaBeta::new(evaluators, *game.rules(), &self.options, self.params.clone())?)
+                }
             };
             let analysis = search.run(game, limits, started, stop, report);
-            self.memory = Memory::AlphaBeta(search);
+            self.state = SearchState::AlphaBeta(search);
             return analysis;
         }
-        let mut tree = match memory {
-            Memory::Mcts(tree) => tree,
-            _ => Box::new(Tree::new(game, self.options.hash_mb << 20)),
+        let mut search = match state {
+            SearchState::Mcts(search) => search,
+            _ => Mcts::with_params(self.options.hash_mb, &self.params),
         };
-        tree.advance(game);
-        let watch = Watch::new(limits, started, stop);
+        let control = SearchControl::new(limits, &self.params, started, stop, report);
         let analysis = match backend {
             Backend::Sparse(weights) => {
                 let threads = self.options.threads;
@@ -175,7 +187,7 @@ impl Engine {
                     self.pool = Some(ThreadPoolBuilder::new().num_threads(threads).build()?);
                 }
                 let mut evaluators: Vec<_> = (0..threads).map(|_| Nnue::new(weights)).collect();
-                mcts::search_sparse(&mut tree, &mut evaluators, self.pool.as_ref(), watch, report)
+                search.search_direct(&mut evaluators, self.pool.as_ref(), game, control)
             }
             #[cfg(feature = "torch")]
             Backend::Resnet(shape) => {
@@ -186,10 +198,10 @@ impl Engine {
                     }
                 };
                 evaluator.threads = self.options.threads;
-                mcts::search_batched(&mut tree, evaluator, watch, report)?
+                search.search_batched(evaluator, game, control)?
             }
         };
-        self.memory = Memory::Mcts(tree);
+        self.state = SearchState::Mcts(search);
         Ok(analysis)
     }
 }

@@ -2,11 +2,6 @@
 
 use std::time::Duration;
 
-/// Kept back from a clock for the referee and the operating system.
-const MOVE_OVERHEAD: Duration = Duration::from_millis(20);
-/// Games are long, so the clock is spread over many moves.
-const MOVES_PLANNED: u32 = 40;
-
 /// The mover's clock.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Clock {
@@ -33,15 +28,6 @@ pub struct Limits {
     pub depth: Option<u32>,
 }
 
-/// The time that a search may take.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Allowance {
-    /// What an ordinary move should take.
-    pub usual: Duration,
-    /// What no move may exceed.
-    pub most: Duration,
-}
-
 impl Limits {
     /// Only a number of nodes.
     pub fn nodes(nodes: u64) -> Self {
@@ -56,18 +42,5 @@ impl Limits {
     /// Only a clock.
     pub fn clock(clock: Clock) -> Self {
         Self { clock: Some(clock), ..Self::default() }
-    }
-
-    pub(crate) fn allowance(&self) -> Allowance {
-        let fixed = self.movetime.unwrap_or(Duration::MAX);
-        let Some(clock) = self.clock else {
-            return Allowance { usual: fixed, most: fixed };
-        };
-        // A twentieth of a long clock, and more of a short one, is never touched.
-        let spendable = clock.remaining.saturating_sub(MOVE_OVERHEAD + clock.remaining / 20);
-        let moves = clock.moves_to_go.unwrap_or(MOVES_PLANNED).clamp(1, MOVES_PLANNED);
-        let usual = (spendable / moves).saturating_add(clock.increment / 2);
-        let most = usual.saturating_mul(3).min(spendable / moves.min(4)).min(fixed);
-        Allowance { usual: usual.min(most), most }
     }
 }

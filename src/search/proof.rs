@@ -31,7 +31,7 @@ impl Proof {
     }
 
     /// Larger is better: a quick win, a slow win, a draw, a slow loss, a quick loss.
-    pub(crate) fn merit(self) -> i32 {
+    pub(crate) fn rank(self) -> i32 {
         match self {
             Self::Win(plies) => 100_000 - i32::from(plies),
             Self::Draw => 0,
@@ -41,7 +41,7 @@ impl Proof {
 
     /// One winning move proves a win; anything else needs every move proven.
     pub(crate) fn of_best_move(children: impl Iterator<Item = Option<Self>> + Clone) -> Option<Self> {
-        let best = children.clone().flatten().map(Self::before_move).max_by_key(|proof| proof.merit())?;
+        let best = children.clone().flatten().map(Self::before_move).max_by_key(|proof| proof.rank())?;
         (matches!(best, Self::Win(_)) || children.into_iter().all(|proof| proof.is_some())).then_some(best)
     }
 

@@ -1,49 +1,49 @@
-//! Self-play with a residual network. Each thread has a lane of games, walks every one down to a
-//! leaf, and evaluates the leaves as a batch; while one lane waits for the device, the others search.
+//! Self-play with a batched evaluator. Each thread has a batch of games, descends to a leaf in
+//! every one, and evaluates the leaves together; while one thread waits for the device, the others search.
 
 use anyhow::Result;
 use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
 
 use super::game::GameInPlay;
 use super::{GameSpec, PlayedGames};
-use crate::network::resnet::ResnetEvaluator;
-use crate::search::gumbel::Halving;
-use crate::search::parked::Parked;
-use crate::search::playout::Need;
+use crate::network::{Evaluator, evaluate_checked};
+use crate::search::mcts::batch::PendingLeaf;
+use crate::search::mcts::gumbel::SequentialHalving;
+use crate::search::mcts::playout::Need;
 
-/// Lanes meet after so many batches, to hand in games and take the next numbers in a fixed order.
-const BATCHES_PER_LAP: usize = 32;
+/// Threads synchronise after so many evaluations, to return games and take the next numbers in a fixed order.
+const STEPS_PER_SYNC: usize = 32;
 
 enum Phase {
     BetweenMoves,
     AwaitingRoot,
-    Searching(Halving),
+    Searching(SequentialHalving),
     Over,
 }
 
-struct Seat {
+struct GameSlot {
     game: GameInPlay,
     phase: Phase,
-    parked: Parked,
+    leaf: PendingLeaf,
     playouts: u64,
 }
 
-impl Seat {
-    fn new(assignment: &GameSpec, number: u64) -> Self {
-        let game = GameInPlay::new(assignment, number);
-        Self { parked: Parked::new(&game.tree), game, phase: Phase::BetweenMoves, playouts: 0 }
+impl GameSlot {
+    fn new(spec: &GameSpec, number: u64) -> Self {
+        let game = GameInPlay::new(spec, number);
+        Self { leaf: PendingLeaf::new(&game.tree), game, phase: Phase::BetweenMoves, playouts: 0 }
     }
 
     /// Plays on until a leaf needs the network. False if the game is over instead.
     fn reach_leaf(&mut self) -> bool {
-        let (game, parked) = (&mut self.game, &mut self.parked);
+        let (game, leaf) = (&mut self.game, &mut self.leaf);
         let puct = game.puct();
         loop {
             match std::mem::replace(&mut self.phase, Phase::BetweenMoves) {
                 Phase::BetweenMoves if game.reach_next_search() => {
                     self.phase = Phase::AwaitingRoot;
                     if game.tree.root_children().is_empty() {
-                        parked.descend(&mut game.tree, None, &puct);
+                        leaf.descend(&mut game.tree, None, &puct);
                         return true;
                     }
                 }
@@ -59,8 +59,8 @@ impl Seat {
                     };
                     (self.phase, self.playouts) = (Phase::Searching(halving), self.playouts + 1);
                     game.tree.make_room(2);
-                    match parked.descend(&mut game.tree, Some(child), &puct) {
-                        Need::Nothing(wdl) => game.tree.back_up(&parked.playout, wdl),
+                    match leaf.descend(&mut game.tree, Some(child), &puct) {
+                        Need::Nothing(wdl) => game.tree.back_up(&leaf.playout, wdl),
                         Need::Value | Need::Priors => return true,
                     }
                 }
@@ -71,21 +71,23 @@ impl Seat {
 
 /// The games of one thread.
 #[derive(Default)]
-pub(super) struct Lane {
-    seats: Vec<Seat>,
+pub(super) struct GameBatch {
+    slots: Vec<GameSlot>,
 }
 
-impl Lane {
+impl GameBatch {
     /// Returns how many leaves it evaluated.
-    fn lap(&mut self, evaluator: &ResnetEvaluator, halted: &dyn Fn() -> bool) -> Result<u64> {
+    fn run_steps(&mut self, evaluator: &mut dyn Evaluator, halted: &dyn Fn() -> bool) -> Result<u64> {
         let mut leaves = 0;
-        for _ in (0..BATCHES_PER_LAP).take_while(|_| !halted()) {
-            let waiting: Vec<&mut Seat> =
-                self.seats.iter_mut().filter_map(|seat| seat.reach_leaf().then_some(seat)).collect();
-            let evaluations =
-                evaluator.evaluate(&waiting.iter().map(|seat| seat.parked.query()).collect::<Vec<_>>())?;
-            for (seat, evaluation) in waiting.into_iter().zip(&evaluations) {
-                seat.parked.resume(&mut seat.game.tree, evaluation);
+        for _ in (0..STEPS_PER_SYNC).take_while(|_| !halted()) {
+            let waiting: Vec<&mut GameSlot> =
+                self.slots.iter_mut().filter_map(|slot| slot.reach_leaf().then_some(slot)).collect();
+            let evaluations = evaluate_checked(
+                evaluator,
+                &waiting.iter().map(|slot| slot.leaf.query()).collect::<Vec<_>>(),
+            )?;
+            for (slot, evaluation) in waiting.into_iter().zip(&evaluations) {
+                slot.leaf.resume(&mut slot.game.tree, evaluation);
             }
             leaves += evaluations.len() as u64;
         }
@@ -93,31 +95,33 @@ impl Lane {
     }
 }
 
-/// Plays until `count` games have ended or `halted` turns true. The rest stay in their lanes.
-pub(super) fn play(
-    lanes: &mut [(&mut Lane, ResnetEvaluator)],
-    assignment: &GameSpec,
+/// Plays until `count` games have ended or `halted` turns true. The rest stay in their batches.
+pub(super) fn play<E: Evaluator>(
+    batches: &mut [(&mut GameBatch, E)],
+    spec: &GameSpec,
     next_number: &mut u64,
     count: u64,
     halted: &(dyn Fn() -> bool + Sync),
 ) -> Result<PlayedGames> {
-    let mut round = PlayedGames::default();
-    while (round.games.len() as u64) < count && !halted() {
-        for (lane, _) in lanes.iter_mut() {
-            while lane.seats.len() < assignment.settings.games_in_flight {
-                lane.seats.push(Seat::new(assignment, *next_number));
+    let mut played = PlayedGames::default();
+    while (played.games.len() as u64) < count && !halted() {
+        for (batch, _) in batches.iter_mut() {
+            while batch.slots.len() < spec.settings.games_in_flight {
+                batch.slots.push(GameSlot::new(spec, *next_number));
                 *next_number += 1;
             }
         }
-        round.batched_leaves +=
-            lanes.par_iter_mut().map(|(lane, evaluator)| lane.lap(evaluator, halted)).sum::<Result<u64>>()?;
-        for (lane, _) in lanes.iter_mut() {
-            round.playouts +=
-                lane.seats.iter_mut().map(|seat| std::mem::take(&mut seat.playouts)).sum::<u64>();
-            let over = lane.seats.extract_if(.., |seat| matches!(seat.phase, Phase::Over));
-            round.games.extend(over.filter_map(|seat| seat.game.finish()));
+        played.batched_leaves += batches
+            .par_iter_mut()
+            .map(|(batch, evaluator)| batch.run_steps(evaluator, halted))
+            .sum::<Result<u64>>()?;
+        for (batch, _) in batches.iter_mut() {
+            played.playouts +=
+                batch.slots.iter_mut().map(|slot| std::mem::take(&mut slot.playouts)).sum::<u64>();
+            let over = batch.slots.extract_if(.., |slot| matches!(slot.phase, Phase::Over));
+            played.games.extend(over.filter_map(|slot| slot.game.finish()));
         }
     }
-    round.games.sort_unstable_by_key(|game| game.number);
-    Ok(round)
+    played.games.sort_unstable_by_key(|game| game.number);
+    Ok(played)
 }

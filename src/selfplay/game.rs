@@ -1,12 +1,12 @@
 //! One self-play game, apart from the playouts, which a driver runs for it.
 
 use super::SelfPlaySettings;
-use super::opening::Opening;
+use super::random_moves::RandomMoves;
 use crate::game::{Game, Rules};
 use crate::random::{self, Random};
-use crate::search::gumbel::{Gumbel, Halving};
-use crate::search::puct::Puct;
-use crate::search::tree::Tree;
+use crate::search::mcts::gumbel::{Gumbel, SequentialHalving};
+use crate::search::mcts::puct::Puct;
+use crate::search::mcts::tree::Tree;
 use crate::store::{Choice, GameRecord, Targets};
 
 /// Room for a search and the subtree that it inherits, yet small enough to stay in the cache.
@@ -27,24 +27,24 @@ pub(crate) struct GameSpec {
 /// tree's root, [`Self::begin_search`], the playouts, and [`Self::finish_search`].
 pub(crate) struct GameInPlay {
     pub tree: Tree,
-    assignment: GameSpec,
+    spec: GameSpec,
     number: u64,
     random: Random,
-    opening: Opening,
+    random_moves: RandomMoves,
     game: Game,
     choices: Vec<Choice>,
     targets: Targets,
 }
 
 impl GameInPlay {
-    pub fn new(assignment: &GameSpec, number: u64) -> Self {
-        let mut random = random::stream(assignment.seed, number);
-        let game = Game::start(assignment.rules);
+    pub fn new(spec: &GameSpec, number: u64) -> Self {
+        let mut random = random::stream(spec.seed, number);
+        let game = Game::start(spec.rules);
         Self {
-            tree: Tree::new(&game, assignment.simulations as usize * TREE_BYTES_PER_SIMULATION),
-            assignment: *assignment,
+            tree: Tree::new(&game, spec.simulations as usize * TREE_BYTES_PER_SIMULATION),
+            spec: *spec,
             number,
-            opening: Opening::draw(&assignment.settings, &mut random),
+            random_moves: RandomMoves::draw(&spec.settings, &mut random),
             random,
             game,
             choices: Vec::new(),
@@ -53,8 +53,8 @@ impl GameInPlay {
     }
 
     pub fn puct(&self) -> Puct {
-        let SelfPlaySettings { exploration, first_play_penalty, .. } = self.assignment.settings;
-        Puct { exploration, first_play_penalty }
+        let SelfPlaySettings { exploration, first_play_penalty, .. } = self.spec.settings;
+        Puct { exploration, fpu_reduction: first_play_penalty }
     }
 
     /// Makes any rolls and random moves, and puts the tree's root at the position to search.
@@ -63,11 +63,11 @@ impl GameInPlay {
         while self.game.outcome().is_none() {
             if let Some(kind) = self.game.position().random_roll(&mut self.random) {
                 self.game.roll(kind).expect("the die rests only on a possible face");
-            } else if let Some(played) = self.opening.random_move(&self.game, &mut self.random) {
+            } else if let Some(played) = self.random_moves.random_move(&self.game, &mut self.random) {
                 self.game.play_unchecked(played);
                 self.choices.push(Choice::Random);
             } else {
-                if self.assignment.settings.reuse_tree {
+                if self.spec.settings.reuse_tree {
                     self.tree.advance(&self.game);
                 } else {
                     self.tree.restart(&self.game);
@@ -78,29 +78,29 @@ impl GameInPlay {
         false
     }
 
-    pub fn begin_search(&mut self) -> Halving {
-        let SelfPlaySettings { candidates, value_scale, .. } = self.assignment.settings;
-        let gumbel = Gumbel { simulations: self.assignment.simulations, candidates, value_scale };
-        Halving::new(&self.tree, gumbel, &mut self.random)
+    pub fn begin_search(&mut self) -> SequentialHalving {
+        let SelfPlaySettings { candidates, value_scale, .. } = self.spec.settings;
+        let gumbel = Gumbel { simulations: self.spec.simulations, candidates, value_scale };
+        SequentialHalving::new(&self.tree, gumbel, &mut self.random)
     }
 
     /// Records what the search found, and plays its move.
-    pub fn finish_search(&mut self, halving: Halving) {
-        let (verdict, children) = (halving.verdict(&self.tree), self.tree.root_children());
-        let mut policy: Vec<_> = children.iter().map(|child| child.played()).zip(verdict.policy).collect();
+    pub fn finish_search(&mut self, halving: SequentialHalving) {
+        let (result, children) = (halving.result(&self.tree), self.tree.root_children());
+        let mut policy: Vec<_> = children.iter().map(|child| child.played()).zip(result.policy).collect();
         policy.sort_unstable_by_key(|&(listed, _)| listed);
         self.targets.push(
-            verdict.wdl.value(),
-            verdict.wdl.draw,
+            result.wdl.value(),
+            result.wdl.draw,
             policy.iter().map(|&(_, probability)| probability),
         );
-        self.choices.push(if verdict.is_preferred { Choice::Own } else { Choice::Noise });
-        self.game.play_unchecked(children[verdict.chosen].played());
+        self.choices.push(if result.is_preferred { Choice::Own } else { Choice::Noise });
+        self.game.play_unchecked(children[result.chosen].played());
     }
 
     /// The record, if the game is over.
     pub fn finish(self) -> Option<GameRecord> {
-        let record = GameRecord::new(self.number, self.assignment.generation, &self.game, self.choices)?;
+        let record = GameRecord::new(self.number, self.spec.generation, &self.game, self.choices)?;
         Some(GameRecord { targets: self.targets, ..record })
     }
 }

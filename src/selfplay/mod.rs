@@ -2,12 +2,12 @@
 
 mod batched;
 mod game;
-mod opening;
+mod random_moves;
 mod settings;
 mod sparse;
 
 use anyhow::Result;
-use batched::Lane;
+use batched::GameBatch;
 use tch::Device;
 
 pub(crate) use game::GameSpec;
@@ -19,7 +19,7 @@ use crate::network::{Backend, Network};
 /// The self-play of one process. Under a residual network it has games in flight between calls.
 pub(crate) struct SelfPlay {
     device: Device,
-    lanes: Vec<Lane>,
+    batches: Vec<GameBatch>,
 }
 
 /// What one call of [`SelfPlay::play`] gave.
@@ -34,7 +34,7 @@ pub(crate) struct PlayedGames {
 
 impl SelfPlay {
     pub fn new(device: Device) -> Self {
-        Self { device, lanes: Vec::new() }
+        Self { device, batches: Vec::new() }
     }
 
     /// How many games of a network take some ten seconds on so many threads: a round's worth.
@@ -52,7 +52,7 @@ impl SelfPlay {
     pub fn play(
         &mut self,
         network: &Network,
-        assignment: &GameSpec,
+        spec: &GameSpec,
         next_number: &mut u64,
         count: u64,
         halted: &(dyn Fn() -> bool + Sync),
@@ -60,13 +60,14 @@ impl SelfPlay {
         match network.backend() {
             Backend::Sparse(weights) => {
                 let first = std::mem::replace(next_number, *next_number + count);
-                Ok(sparse::play(weights, assignment, first, count, halted))
+                Ok(sparse::play(weights, spec, first, count, halted))
             }
             Backend::Resnet(shape) => {
-                self.lanes.resize_with(rayon::current_num_threads(), Lane::default);
-                let with_evaluator = |lane| Ok((lane, ResnetEvaluator::new(network, *shape, self.device)?));
-                let mut lanes: Vec<_> = self.lanes.iter_mut().map(with_evaluator).collect::<Result<_>>()?;
-                batched::play(&mut lanes, assignment, next_number, count, halted)
+                self.batches.resize_with(rayon::current_num_threads(), GameBatch::default);
+                let with_evaluator = |batch| Ok((batch, ResnetEvaluator::new(network, *shape, self.device)?));
+                let mut batches: Vec<_> =
+                    self.batches.iter_mut().map(with_evaluator).collect::<Result<_>>()?;
+                batched::play(&mut batches, spec, next_number, count, halted)
             }
         }
     }

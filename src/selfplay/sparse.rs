@@ -6,20 +6,21 @@ use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterato
 
 use super::game::GameInPlay;
 use super::{GameSpec, PlayedGames};
+use crate::network::DirectEvaluator;
 use crate::network::sparse::{Nnue, SparseWeights};
-use crate::search::playout::Playout;
+use crate::search::mcts::playout::Playout;
 use crate::store::GameRecord;
 
 /// Plays `count` games from number `first`. Those under way when `halted` turns true are dropped.
 pub(super) fn play(
     weights: &Arc<SparseWeights>,
-    assignment: &GameSpec,
+    spec: &GameSpec,
     first: u64,
     count: u64,
     halted: &(dyn Fn() -> bool + Sync),
 ) -> PlayedGames {
     let play_one = |index: usize| {
-        let game = GameInPlay::new(assignment, first + index as u64);
+        let game = GameInPlay::new(spec, first + index as u64);
         play_game(game, &mut Nnue::new(weights), halted)
     };
     let (games, playouts): (Vec<_>, Vec<u64>) =
@@ -34,7 +35,7 @@ pub(super) fn play(
 /// The game, unless it was halted, and the playouts that it took.
 fn play_game(
     mut game: GameInPlay,
-    evaluator: &mut Nnue,
+    evaluator: &mut impl DirectEvaluator,
     halted: &dyn Fn() -> bool,
 ) -> (Option<GameRecord>, u64) {
     let (mut playout, puct, mut playouts) = (Playout::new(&game.tree), game.puct(), 0);

@@ -76,7 +76,7 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn new(game: &Game, limits: &Limits, stop: &'a AtomicBool) -> Self {
         let path: Vec<u64> = game.repeatable_hashes().collect();
-        let (nodes_left, time) = (limits.nodes.unwrap_or(u64::MAX), limits.allowance().usual);
+        let (nodes_left, time) = (limits.nodes.unwrap_or(u64::MAX), limits.soft_time());
         Self { nodes_left, started: Instant::now(), time, stop, root: path.len(), path }
     }
 

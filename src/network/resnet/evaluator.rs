@@ -4,17 +4,11 @@ use anyhow::Result;
 use tch::{Device, Kind, Tensor};
 
 use super::ResnetShape;
-use super::inputs::{Inputs, Query};
+use super::inputs::Inputs;
 use super::tower::{Tower, precision_on};
 use crate::network::torch::{naming_memory_setting, to_array};
 use crate::network::view::Orientation;
-use crate::network::{Network, Wdl};
-
-/// A network's answer to one [`Query`].
-pub(crate) struct Evaluation {
-    pub wdl: Wdl,
-    pub priors: Vec<f32>,
-}
+use crate::network::{Evaluation, Evaluator, Network, Query, Wdl};
 
 /// A copy of a network's weights on a device, for one thread at a time.
 pub(crate) struct ResnetEvaluator {
@@ -34,14 +28,22 @@ impl ResnetEvaluator {
         Ok(Self { tower, orientation: Orientation::of(&network.info().rules), device, precision, threads: 1 })
     }
 
-    pub fn is_on_cpu(&self) -> bool {
-        self.device == Device::Cpu
+    pub fn inputs(&self, queries: &[Query<'_>]) -> Result<Inputs> {
+        Inputs::new(queries, self.orientation, self.device, self.precision)
     }
 
-    pub fn evaluate(&self, queries: &[Query<'_>]) -> Result<Vec<Evaluation>> {
-        if queries.is_empty() {
-            return Ok(Vec::new());
+    /// libtorch's part alone.
+    pub fn forward(&self, inputs: &Inputs) -> Result<(Tensor, Tensor)> {
+        // Setting the count empties libtorch's caches, so it is done only when it differs.
+        if tch::get_num_threads() != self.threads as i32 {
+            tch::set_num_threads(self.threads as i32);
         }
+        Ok(tch::no_grad(|| self.tower.forward(inputs))?)
+    }
+}
+
+impl Evaluator for ResnetEvaluator {
+    fn evaluate(&mut self, queries: &[Query<'_>]) -> Result<Vec<Evaluation>> {
         let attempt = || {
             let (wdl, moves) = self.forward(&self.inputs(queries)?)?;
             // One copy from the device, and so one wait for it.
@@ -59,16 +61,7 @@ impl ResnetEvaluator {
         Ok(outputs.values.chunks(outputs.shape[1]).zip(queries).map(evaluation).collect())
     }
 
-    pub fn inputs(&self, queries: &[Query<'_>]) -> Result<Inputs> {
-        Inputs::new(queries, self.orientation, self.device, self.precision)
-    }
-
-    /// libtorch's part alone.
-    pub fn forward(&self, inputs: &Inputs) -> Result<(Tensor, Tensor)> {
-        // Setting the count empties libtorch's caches, so it is done only when it differs.
-        if tch::get_num_threads() != self.threads as i32 {
-            tch::set_num_threads(self.threads as i32);
-        }
-        Ok(tch::no_grad(|| self.tower.forward(inputs))?)
+    fn max_batch(&self) -> usize {
+        if self.device == Device::Cpu { 32 } else { 256 }
     }
 }

@@ -5,12 +5,10 @@ use ndarray::{Array2, Array3, ArrayView1};
 use tch::{Device, Kind as Precision, Tensor};
 
 use super::shape::{FACTS, PLANES};
-use crate::game::{Bitboard, Kind, Move, Position, Promotion, Threats};
+use crate::game::{Bitboard, Kind, Position, Promotion, Threats};
+use crate::network::Query;
 use crate::network::torch::upload;
 use crate::network::view::Orientation;
-
-/// A position, and the moves to rank in it.
-pub(crate) type Query<'a> = (&'a Position, &'a [Move]);
 
 pub(crate) struct Inputs {
     /// Batch × planes × 8 × 8, with the planes innermost in memory, as convolutions like it.

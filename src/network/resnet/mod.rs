@@ -9,5 +9,5 @@ mod shape;
 pub(crate) mod tower;
 
 #[cfg(feature = "torch")]
-pub(crate) use evaluator::{Evaluation, ResnetEvaluator};
+pub(crate) use evaluator::ResnetEvaluator;
 pub use shape::ResnetShape;

@@ -3,7 +3,7 @@
 
 use wide::u8x16;
 
-use crate::game::{Bitboard, Kind, Position, Reach, Side, Threats, forward, king_steps};
+use crate::game::{Attacks, Bitboard, Kind, Position, Side, Threats, forward, king_steps};
 
 /// The counts of one side.
 pub(super) const SIDE_COUNTS: usize = 64;
@@ -22,51 +22,57 @@ pub(crate) fn counts(position: &Position, threats: &Threats) -> [[u8; SIDE_COUNT
 }
 
 #[inline(always)]
-fn side_counts(position: &Position, side: Side, own: &Reach, enemy: &Reach) -> [u8; SIDE_COUNTS] {
+fn side_counts(position: &Position, side: Side, own: &Attacks, enemy: &Attacks) -> [u8; SIDE_COUNTS] {
     let (mut counts, mut filled) = ([0; SIDE_COUNTS], 0);
     // A macro, because a closure that is not inlined would lose the kernel's popcount instruction.
     macro_rules! count {
         ($($set:expr),+) => { $(counts[filled] = $set.size() as u8; filled += 1;)+ };
     }
-    let (army, foes) = (position.army(side), position.army(!side));
-    let (padatis, enemy_padatis) = (army & position.all(Kind::Padati), foes & position.all(Kind::Padati));
-    let officers = army & !padatis;
+    let (army, enemies) = (position.army(side), position.army(!side));
+    let (padatis, enemy_padatis) = (army & position.all(Kind::Padati), enemies & position.all(Kind::Padati));
+    let non_pawns = army & !padatis;
 
     // Each kind: its number, room, and what it attacks and defends.
     let safe = !army & !enemy.by_kind[Kind::Padati.index()] & (own.twice | !enemy.once);
-    let court = king_steps(position.raja(!side)) | position.raja(!side).bit();
-    let (near, region) = (court.grown(), court.grown().grown());
+    let king_zone = king_steps(position.raja(!side)) | position.raja(!side).bit();
+    let (near, region) = (king_zone.grown(), king_zone.grown().grown());
     for kind in Kind::ALL {
         let (pieces, reach) = (position.pieces(side, kind), own.by_kind[kind.index()]);
-        count!(reach & safe, reach & court, reach & army, reach & foes, pieces & region);
+        count!(reach & safe, reach & king_zone, reach & army, reach & enemies, pieces & region);
         if kind != Kind::Raja {
             count!(pieces);
         }
     }
 
     // The army as a whole, and around each Raja.
-    let (held, home) = (own.once & !enemy.once, king_steps(position.raja(side)));
-    count!(held, held & foes, own.twice & foes & !enemy.twice, own.twice & army, army & !own.once);
-    count!(own.once & court, own.once & court & !enemy.twice, own.twice & near, held & near);
-    count!(padatis & near, officers & near, padatis & home, officers & home);
-    count!(padatis & home.grown(), officers & home.grown());
+    let (controlled, shelter) = (own.once & !enemy.once, king_steps(position.raja(side)));
+    count!(
+        controlled,
+        controlled & enemies,
+        own.twice & enemies & !enemy.twice,
+        own.twice & army,
+        army & !own.once
+    );
+    count!(own.once & king_zone, own.once & king_zone & !enemy.twice, own.twice & near, controlled & near);
+    count!(padatis & near, non_pawns & near, padatis & shelter, non_pawns & shelter);
+    count!(padatis & shelter.grown(), non_pawns & shelter.grown());
 
     // A Mantri or a Gaja only ever reaches some of the squares.
     let mantris = position.pieces(side, Kind::Mantri);
     let colour_if = |colour: Bitboard| if mantris.meets(colour) { colour } else { Bitboard::EMPTY };
     let colours = colour_if(LIGHT) | colour_if(!LIGHT);
-    count!(colours & enemy_padatis, colours & padatis, colours & foes & position.all(Kind::Mantri));
+    count!(colours & enemy_padatis, colours & padatis, colours & enemies & position.all(Kind::Mantri));
     count!(
-        colours & foes & position.all(Kind::Gaja),
+        colours & enemies & position.all(Kind::Gaja),
         if colours == Bitboard::FULL { mantris } else { Bitboard::EMPTY }
     );
     let mut range = Bitboard::EMPTY;
     for gaja in position.pieces(side, Kind::Gaja) {
         range |= position.rules().gaja_range(gaja);
     }
-    count!(range & enemy_padatis, range & padatis, range & foes & !enemy_padatis);
+    count!(range & enemy_padatis, range & padatis, range & enemies & !enemy_padatis);
 
-    // The Padatis' prospects.
+    // Pawn structure: blocked, open and isolated Padatis, then advanced pieces and open files.
     let behind = |set: Bitboard| set.shifted(-forward(side));
     let (far_half, files) = (Bitboard(0xffff_ffff << (32 * (!side).index())), padatis.files());
     count!(
@@ -74,7 +80,7 @@ fn side_counts(position: &Position, side: Side, own: &Reach, enemy: &Reach) -> [
         padatis & !enemy_padatis.files(),
         padatis & !files.beside()
     );
-    count!(padatis & far_half, officers & far_half, position.pieces(side, Kind::Ratha) & !files);
+    count!(padatis & far_half, non_pawns & far_half, position.pieces(side, Kind::Ratha) & !files);
     debug_assert_eq!(filled, SIDE_COUNTS);
     counts
 }

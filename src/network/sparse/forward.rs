@@ -3,10 +3,10 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
+use super::accumulator::{Accumulator, Features, UNIT};
 use super::counts::counts;
 use super::inputs::output_bucket;
-use super::lanes::{Floats, LANES, Partial};
-use super::layer::{Accumulator, Sight, UNIT};
+use super::lanes::{F32s, LANES, PartialSum};
 use super::moves::{MOVE_BIASES, MOVE_ROWS, MoveEncoder};
 use super::weights::{SparseWeights, VALUE_BLOCKS};
 use crate::game::{MAX_MOVES, Move, Position, Threats};
@@ -19,10 +19,10 @@ pub(super) struct Forward {
     weights: Arc<SparseWeights>,
     value_sums: [Vec<Accumulator<VALUE_BLOCKS>>; View::COUNT],
     policy_sums: [Vec<Accumulator<1>>; View::COUNT],
-    policy_layer: Vec<Floats>,
+    policy_layer: Vec<F32s>,
     /// For each move, the numbers of its rows, and their product with the policy layer.
     move_places: Vec<[usize; 3]>,
-    move_products: Vec<Partial>,
+    move_products: Vec<PartialSum>,
 }
 
 impl Forward {
@@ -34,9 +34,9 @@ impl Forward {
             policy_sums: std::array::from_fn(|_| {
                 weights.policy_strips.iter().map(Accumulator::new).collect()
             }),
-            policy_layer: vec![Floats([0.0; LANES]); weights.policy_strips.len()],
+            policy_layer: vec![F32s([0.0; LANES]); weights.policy_strips.len()],
             move_places: vec![[0; 3]; MAX_MOVES],
-            move_products: vec![Partial::ZERO; MAX_MOVES],
+            move_products: vec![PartialSum::ZERO; MAX_MOVES],
             weights,
         }
     }
@@ -44,13 +44,13 @@ impl Forward {
     #[inline(always)]
     pub fn value(&mut self, position: &Position, threats: &Threats) -> Wdl {
         let weights = &*self.weights;
-        let (view, stage) = (weights.orientation.view(position), output_bucket(position));
-        let (sight, counts) = (Sight::new(position, threats, view), counts(position, threats));
-        let [mut win, mut draw, mut loss] = [Partial::ZERO; 3];
+        let (view, bucket) = (weights.orientation.view(position), output_bucket(position));
+        let (features, counts) = (Features::new(position, threats, view), counts(position, threats));
+        let [mut win, mut draw, mut loss] = [PartialSum::ZERO; 3];
         for (accumulator, strip) in self.value_sums[view.index()].iter_mut().zip(&weights.value_strips) {
-            accumulator.update(&strip.inputs, &sight);
+            accumulator.update(&strip.inputs, &features);
             accumulator.update_counts(&strip.counts, &counts);
-            for (sums, [win_row, draw_row, loss_row]) in accumulator.sums.iter().zip(&strip.outputs[stage]) {
+            for (sums, [win_row, draw_row, loss_row]) in accumulator.sums.iter().zip(&strip.outputs[bucket]) {
                 let units = sums.clamped(UNIT).squared();
                 win.add_product(&units, win_row);
                 draw.add_product(&units, draw_row);
@@ -58,7 +58,7 @@ impl Forward {
             }
         }
         let [win, draw, loss] = [black_box(&win), black_box(&draw), black_box(&loss)];
-        let bias = &weights.value_bias[stage * 3..][..3];
+        let bias = &weights.value_bias[bucket * 3..][..3];
         Wdl::from_logits([win.total() + bias[0], draw.total() + bias[1], loss.total() + bias[2]])
     }
 
@@ -66,10 +66,10 @@ impl Forward {
     pub fn policy(&mut self, position: &Position, threats: &Threats, moves: &[Move], priors: &mut [f32]) {
         let weights = &*self.weights;
         let view = weights.orientation.view(position);
-        let sight = Sight::new(position, threats, view);
+        let features = Features::new(position, threats, view);
         let strips = self.policy_sums[view.index()].iter_mut().zip(&weights.policy_strips);
         for (units, (accumulator, strip)) in self.policy_layer.iter_mut().zip(strips) {
-            accumulator.update(strip, &sight);
+            accumulator.update(strip, &features);
             *units = accumulator.sums[0].clamped(i16::MAX);
         }
 
@@ -87,7 +87,7 @@ impl Forward {
         let strips = self.policy_layer.iter().zip(weights.move_rows.as_chunks::<MOVE_ROWS>().0);
         for (strip, (units, rows)) in strips.enumerate() {
             for (product, &[origin, target, effect]) in products.iter_mut().zip(&*places) {
-                let mut sum = if strip == 0 { Partial::ZERO } else { *product };
+                let mut sum = if strip == 0 { PartialSum::ZERO } else { *product };
                 sum.add_product(units, &rows[origin].plus(&rows[target]).plus(&rows[effect]));
                 *product = sum;
             }

@@ -1,23 +1,23 @@
 //! What the sparse network sees of a position. Every input follows from the rules alone.
 
-use crate::game::{Bitboard, Kind, Position, Promotion, Reach, Side, Square, Threats, king_steps};
+use crate::game::{Attacks, Bitboard, Kind, Position, Promotion, Side, Square, Threats, king_steps};
 use crate::network::view::View;
 
 /// Owner (mover first) × kind × square × attacked or not × defended or not.
 pub(crate) const PIECE_INPUTS: usize = 2 * 6 * 64 * 4;
-/// The piece inputs, then the bits of [`facts`].
+/// The piece inputs, then the bits of [`PieceStates::globals`].
 pub(crate) const INPUTS: usize = PIECE_INPUTS + 128;
-/// The value has its own output rows for each of these stages, by the number of pieces.
+/// The value has its own output rows for each of these buckets, by the number of pieces.
 pub(crate) const OUTPUT_BUCKETS: usize = 8;
 
-/// The board as the inputs describe it.
-pub(crate) struct Board {
+/// Who owns each piece, and whether it is attacked and defended.
+pub(crate) struct PieceStates {
     own: Bitboard,
     attacked: Bitboard,
     defended: Bitboard,
 }
 
-impl Board {
+impl PieceStates {
     #[inline(always)]
     pub fn new(position: &Position, threats: &Threats) -> Self {
         let (own, other) = (position.army(position.mover()), position.army(!position.mover()));
@@ -52,16 +52,16 @@ impl Board {
         })
     }
 
-    /// The inputs that belong to no square, one to a bit.
+    /// The global features, which belong to no square: one to a bit.
     #[inline(always)]
-    pub fn facts(&self, position: &Position, threats: &Threats) -> [u64; 2] {
+    pub fn globals(&self, position: &Position, threats: &Threats) -> [u64; 2] {
         let (mover, rules) = (position.mover(), position.rules());
         let quiet_limit = 2 * u32::from(rules.quiet_moves);
         let quiet_sixteenths = (16 * u32::from(position.quiet_plies())).checked_div(quiet_limit).unwrap_or(0);
         let mut general = 1 << quiet_sixteenths.min(15);
         general |= position.roll().map_or(0, |kind| 1 << (16 + kind.index()));
-        general |= side_facts(position, mover, &threats.mover, &threats.opponent) << 22;
-        general |= side_facts(position, !mover, &threats.opponent, &threats.mover) << 43;
+        general |= side_features(position, mover, &threats.mover, &threats.opponent) << 22;
+        general |= side_features(position, !mover, &threats.opponent, &threats.mover) << 43;
 
         // Owner × kind attacked (no Padati) × kind of attacker.
         let mut attacks = 0;
@@ -80,7 +80,7 @@ impl Board {
 /// 21 bits about one side: the size of its army, the room of its Raja, the safe checks that it
 /// faces, its leap right, whether it is the lone Raja, and what its Padatis could become.
 #[inline(always)]
-fn side_facts(position: &Position, side: Side, own: &Reach, enemy: &Reach) -> u64 {
+fn side_features(position: &Position, side: Side, own: &Attacks, enemy: &Attacks) -> u64 {
     let (rules, raja, occupied) = (position.rules(), position.raja(side), position.occupied());
     let reachable = if rules.is_lone(side) { own.by_kind[Kind::Raja.index()] } else { king_steps(raja) };
     let flights = (reachable & !position.army(side) & !enemy.once).size();
@@ -89,15 +89,15 @@ fn side_facts(position: &Position, side: Side, own: &Reach, enemy: &Reach) -> u6
         let origins = rules.attack_origins(!side, kind, raja, occupied) & enemy.by_kind[kind.index()];
         u64::from(origins.meets(!own.once & !position.army(!side)))
     };
-    let mut facts = 1 << (position.army_size(side).clamp(1, 8) - 1) | 1 << (8 + flights.min(4));
-    facts |= faces_safe_check(Kind::Ratha) << 13 | faces_safe_check(Kind::Ashva) << 14;
-    facts |= u64::from(position.may_leap(side)) << 15 | u64::from(rules.is_lone(side)) << 16;
+    let mut globals = 1 << (position.army_size(side).clamp(1, 8) - 1) | 1 << (8 + flights.min(4));
+    globals |= faces_safe_check(Kind::Ratha) << 13 | faces_safe_check(Kind::Ashva) << 14;
+    globals |= u64::from(position.may_leap(side)) << 15 | u64::from(rules.is_lone(side)) << 16;
     if rules.promotion == Promotion::ByFile {
         for kind in [Kind::Ratha, Kind::Ashva, Kind::Gaja, Kind::Mantri] {
-            facts |= u64::from(position.has_lost(side, kind)) << (16 + kind.index());
+            globals |= u64::from(position.has_lost(side, kind)) << (16 + kind.index());
         }
     }
-    facts
+    globals
 }
 
 #[inline(always)]
@@ -113,8 +113,8 @@ pub(crate) fn active_inputs(
     threats: &Threats,
     view: View,
 ) -> impl Iterator<Item = usize> {
-    let board = Board::new(position, threats);
-    let facts = board.facts(position, threats).into_iter().zip([PIECE_INPUTS, PIECE_INPUTS + 64]);
-    let facts = facts.flat_map(|(bits, first)| Bitboard(bits).map(move |bit| first + bit.index()));
-    position.occupied().map(move |square| board.input(position, view, square)).chain(facts)
+    let board = PieceStates::new(position, threats);
+    let globals = board.globals(position, threats).into_iter().zip([PIECE_INPUTS, PIECE_INPUTS + 64]);
+    let globals = globals.flat_map(|(bits, first)| Bitboard(bits).map(move |bit| first + bit.index()));
+    position.occupied().map(move |square| board.input(position, view, square)).chain(globals)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::forward::Forward;
 use super::weights::SparseWeights;
 use crate::game::{Move, Position, Threats};
-use crate::network::Wdl;
+use crate::network::{DirectEvaluator, Wdl};
 
 /// The forward pass for one instruction set. Only [`Kernel::available`] makes one, so holding one
 /// proves that this processor can run it.
@@ -67,16 +67,17 @@ impl Nnue {
     pub fn with_kernel(weights: &Arc<SparseWeights>, kernel: Kernel) -> Self {
         Self { forward: Forward::new(weights.clone()), kernel }
     }
+}
 
+impl DirectEvaluator for Nnue {
     #[inline]
-    pub fn value(&mut self, position: &Position, threats: &Threats) -> Wdl {
+    fn value(&mut self, position: &Position, threats: &Threats) -> Wdl {
         // SAFETY: the function needs only the processor features that were detected for its kernel.
         unsafe { (self.kernel.value)(&mut self.forward, position, threats) }
     }
 
-    /// Writes the probability of each move into `priors`, which is as long as `moves`.
     #[inline]
-    pub fn policy(&mut self, position: &Position, threats: &Threats, moves: &[Move], priors: &mut [f32]) {
+    fn policy(&mut self, position: &Position, threats: &Threats, moves: &[Move], priors: &mut [f32]) {
         // SAFETY: as in `value`.
         unsafe { (self.kernel.policy)(&mut self.forward, position, threats, moves, priors) }
     }

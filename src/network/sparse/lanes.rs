@@ -6,18 +6,18 @@ const HALF: usize = LANES / 2;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Shorts(pub [i16; LANES]);
+pub(super) struct I16s(pub [i16; LANES]);
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Floats(pub [f32; LANES]);
+pub(super) struct F32s(pub [f32; LANES]);
 
 /// A dot product that is still spread over lanes.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Partial([f32; HALF]);
+pub(super) struct PartialSum([f32; HALF]);
 
-impl Shorts {
+impl I16s {
     #[inline(always)]
     pub fn replace(&mut self, old: &Self, new: &Self) {
         let mut sums = self.0;
@@ -37,16 +37,16 @@ impl Shorts {
     }
 
     #[inline(always)]
-    pub fn clamped(&self, most: i16) -> Floats {
+    pub fn clamped(&self, most: i16) -> F32s {
         let mut floats = [0.0; LANES];
         for (float, sum) in floats.iter_mut().zip(&self.0) {
             *float = f32::from((*sum).clamp(0, most));
         }
-        Floats(floats)
+        F32s(floats)
     }
 }
 
-impl Floats {
+impl F32s {
     #[inline(always)]
     pub fn squared(mut self) -> Self {
         for value in &mut self.0 {
@@ -64,11 +64,11 @@ impl Floats {
     }
 }
 
-impl Partial {
+impl PartialSum {
     pub const ZERO: Self = Self([0.0; HALF]);
 
     #[inline(always)]
-    pub fn add_product(&mut self, one: &Floats, other: &Floats) {
+    pub fn add_product(&mut self, one: &F32s, other: &F32s) {
         for (lane, sum) in self.0.iter_mut().enumerate() {
             *sum += one.0[lane] * other.0[lane] + one.0[HALF + lane] * other.0[HALF + lane];
         }

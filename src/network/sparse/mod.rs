@@ -1,18 +1,19 @@
-//! The sparse family: one wide layer over a few dozen active inputs, evaluated by our own kernels.
+//! The sparse family, an NNUE (efficiently updatable neural network): one wide layer over a few
+//! dozen active inputs, evaluated by our own kernels.
 
+mod accumulator;
 pub(crate) mod counts;
 mod forward;
 pub(crate) mod inputs;
 mod kernels;
 mod lanes;
-mod layer;
 pub(crate) mod moves;
 mod weights;
 
 #[cfg(all(feature = "torch", feature = "store"))]
+pub(crate) use accumulator::UNIT;
+#[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use kernels::Kernel;
 pub(crate) use kernels::Nnue;
-#[cfg(all(feature = "torch", feature = "store"))]
-pub(crate) use layer::UNIT;
 pub use weights::SparseShape;
 pub(crate) use weights::SparseWeights;

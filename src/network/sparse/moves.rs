@@ -46,13 +46,13 @@ pub(crate) struct MoveEncoder<'a> {
     threats: &'a Threats,
     view: View,
     /// The opponent's pieces, by kind.
-    prey: [Bitboard; 6],
+    victims: [Bitboard; 6],
     /// Those that nothing defends, apart from the Raja.
-    loose: Bitboard,
+    undefended: Bitboard,
     /// The mover's pieces that are attacked.
     threatened: Bitboard,
     /// The mover's pieces that alone defend one of those.
-    on_guard: Bitboard,
+    sole_defenders: Bitboard,
     /// For each square, a bit for each kind of enemy piece that attacks it.
     attackers: [u8; 64],
     lone: usize,
@@ -62,21 +62,22 @@ impl<'a> MoveEncoder<'a> {
     #[inline(always)]
     pub fn new(position: &'a Position, threats: &'a Threats, view: View) -> Self {
         let (mover, rules) = (position.mover(), position.rules());
-        let (mut prey, mut ranks) = ([Bitboard::EMPTY; 6], [0_u64; 8]);
+        let (mut victims, mut ranks) = ([Bitboard::EMPTY; 6], [0_u64; 8]);
         for kind in Kind::ALL {
-            prey[kind.index()] = position.pieces(!mover, kind);
+            victims[kind.index()] = position.pieces(!mover, kind);
             for (rank, byte) in ranks.iter_mut().zip(threats.opponent.by_kind[kind.index()].0.to_le_bytes()) {
                 *rank |= SPREAD[usize::from(byte)] << kind.index();
             }
         }
         let attackers = bytemuck::cast(ranks.map(u64::to_le));
-        let loose = position.army(!mover) & !threats.opponent.once & !position.all(Kind::Raja);
-        let (threatened, mut on_guard) = (position.army(mover) & threats.opponent.once, Bitboard::EMPTY);
-        for ward in threatened & threats.mover.once & !threats.mover.twice {
-            on_guard |= position.attackers(mover, ward, position.occupied());
+        let undefended = position.army(!mover) & !threats.opponent.once & !position.all(Kind::Raja);
+        let (threatened, mut sole_defenders) =
+            (position.army(mover) & threats.opponent.once, Bitboard::EMPTY);
+        for defended_piece in threatened & threats.mover.once & !threats.mover.twice {
+            sole_defenders |= position.attackers(mover, defended_piece, position.occupied());
         }
         let lone = usize::from(rules.is_lone(mover));
-        Self { position, threats, view, prey, loose, threatened, on_guard, attackers, lone }
+        Self { position, threats, view, victims, undefended, threatened, sole_defenders, attackers, lone }
     }
 
     #[inline(always)]
@@ -87,10 +88,10 @@ impl<'a> MoveEncoder<'a> {
         };
         let mover = kind.index() + self.lone;
         let victim = self.position.kind_at(to).map_or(6, Kind::index);
-        let reach = self.position.reach_after(listed, kind);
+        let reach = self.position.attacks_after(listed, kind);
         let mut hits = 0;
-        for (prey, &pieces) in self.prey.iter().enumerate() {
-            hits |= usize::from(reach.meets(pieces)) << prey;
+        for (index, &pieces) in self.victims.iter().enumerate() {
+            hits |= usize::from(reach.meets(pieces)) << index;
         }
         let check = hits >> Kind::Raja.index();
         // A piece covers the square that it moves to, unless it is a Padati stepping forward.
@@ -102,7 +103,7 @@ impl<'a> MoveEncoder<'a> {
             [from, to].map(|square| usize::from(self.attackers[square.index()] & 63));
         let contested = usize::from(at_target != 0) * 2 + supported;
         let guarding = usize::from(reach.meets(self.threatened & !from.bit())) * 4
-            + usize::from(self.on_guard.has(from)) * 2
+            + usize::from(self.sole_defenders.has(from)) * 2
             + usize::from(self.threats.opponent.twice.has(to));
         MoveInputs {
             rows: [
@@ -117,7 +118,7 @@ impl<'a> MoveEncoder<'a> {
                 THREAT_BIASES
                     + (mover * 64 + hits) * 4
                     + (contested & 2)
-                    + usize::from(reach.meets(self.loose)),
+                    + usize::from(reach.meets(self.undefended)),
                 GUARD_BIASES + (mover * 8 + guarding) * 4 + contested,
             ],
         }

@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::accumulator::{Row, Strip, UNIT, quantised};
 use super::counts::COUNTS;
 use super::inputs::{INPUTS, OUTPUT_BUCKETS, PIECE_INPUTS};
-use super::lanes::{Floats, LANES};
-use super::layer::{Row, Strip, UNIT, quantised};
+use super::lanes::{F32s, LANES};
 use super::moves::{MOVE_BIASES, MOVE_ROWS};
 use crate::network::tensors::{Array, Tensors, shaped};
 use crate::network::view::Orientation;
@@ -56,7 +56,7 @@ impl SparseShape {
         ]
     }
 
-    /// Weights to start from. The noise is shared by the inputs of a piece and by the stages,
+    /// Weights to start from. The noise is shared by the inputs of a piece and by the output buckets,
     /// because noise of its own would stay for good in a row that is seldom trained.
     pub(crate) fn random_tensors(self, random: &mut Random) -> Tensors {
         let width = self.value_width + self.policy_width;
@@ -94,8 +94,8 @@ pub(super) const VALUE_BLOCKS: usize = 2;
 pub(super) struct ValueStrip {
     pub inputs: Strip<VALUE_BLOCKS>,
     pub counts: Vec<Row<VALUE_BLOCKS>>,
-    /// By stage, block and outcome.
-    pub outputs: [[[Floats; 3]; VALUE_BLOCKS]; OUTPUT_BUCKETS],
+    /// By output bucket, block and outcome.
+    pub outputs: [[[F32s; 3]; VALUE_BLOCKS]; OUTPUT_BUCKETS],
 }
 
 /// Weights that are ready to evaluate. The output rows take over the division that turns the first
@@ -106,7 +106,7 @@ pub(crate) struct SparseWeights {
     pub(super) value_bias: Vec<f32>,
     pub(super) policy_strips: Vec<Strip<1>>,
     /// By strip and row.
-    pub(super) move_rows: Vec<Floats>,
+    pub(super) move_rows: Vec<F32s>,
     pub(super) move_biases: Vec<f32>,
 }
 
@@ -119,14 +119,14 @@ impl SparseWeights {
         let value_rows = divided(value_rows, unit * unit);
         let value_strip = |first: usize| {
             let columns = first..width.min(first + VALUE_BLOCKS * LANES);
-            let output = |stage: usize, block: usize, outcome: usize| {
-                let row = &value_rows[(stage * 3 + outcome) * width / LANES..][..width / LANES];
-                row.get(first / LANES + block).copied().unwrap_or(Floats([0.0; LANES]))
+            let output = |bucket: usize, block: usize, outcome: usize| {
+                let row = &value_rows[(bucket * 3 + outcome) * width / LANES..][..width / LANES];
+                row.get(first / LANES + block).copied().unwrap_or(F32s([0.0; LANES]))
             };
             ValueStrip {
                 counts: count_rows.chunks(width).map(|row| quantised(&row[columns.clone()])).collect(),
                 inputs: Strip::new(inputs, input_bias, columns),
-                outputs: from_fn(|stage| from_fn(|block| from_fn(|outcome| output(stage, block, outcome)))),
+                outputs: from_fn(|bucket| from_fn(|block| from_fn(|outcome| output(bucket, block, outcome)))),
             }
         };
         let policy_strip = |first: usize| Strip::new(inputs, input_bias, first..first + LANES);
@@ -144,6 +144,6 @@ impl SparseWeights {
     }
 }
 
-fn divided(weights: &[f32], divisor: f32) -> Vec<Floats> {
-    weights.as_chunks().0.iter().map(|block| Floats(block.map(|weight| weight / divisor))).collect()
+fn divided(weights: &[f32], divisor: f32) -> Vec<F32s> {
+    weights.as_chunks().0.iter().map(|block| F32s(block.map(|weight| weight / divisor))).collect()
 }

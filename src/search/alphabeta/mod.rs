@@ -1,52 +1,65 @@
-//! Alpha-beta over the sparse network, for timed play. Threads search the same root and help each
-//! other through the transposition table.
+//! Alpha-beta over the NNUE, for timed play. Several threads use Lazy SMP: all search the same
+//! root, and share the transposition table.
 
 mod correction;
 mod frame;
+mod movepick;
 mod negamax;
-mod ordering;
 mod pruning;
 mod root;
 mod score;
-mod table;
+mod transposition;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::Result;
-use correction::Corrections;
-use negamax::{Scratch, Searcher, Shared};
-use ordering::History;
+use correction::CorrectionHistory;
+use movepick::History;
+use negamax::{Searcher, Shared, ThreadData};
 use root::RootMove;
-use score::{MAX_PLIES, WON};
-use table::Table;
+use score::{MATE, MAX_PLIES};
+use transposition::TranspositionTable;
 
+use super::time::TimeBudget;
+use super::tunables::Params;
 use super::{Analysis, EngineOptions, Limits, Line};
 use crate::game::{Game, Position, Rules};
-use crate::network::sparse::{Nnue, SparseWeights};
+use crate::network::DirectEvaluator;
 
-const DEEPEST: i32 = MAX_PLIES as i32 - 20;
+const MAX_DEPTH: i32 = MAX_PLIES as i32 - 20;
 /// Each ply takes a few kilobytes of stack.
 const STACK_BYTES: usize = 4 << 20;
 
 /// An alpha-beta search with what it has learned in this game.
-pub(super) struct AlphaBeta {
-    table: Table,
-    threads: Vec<Scratch>,
+pub(super) struct AlphaBeta<E> {
+    params: Params,
+    tt: TranspositionTable,
+    threads: Vec<ThreadData<E>>,
     rules: Rules,
     lines: usize,
 }
 
-impl AlphaBeta {
-    pub fn new(weights: &Arc<SparseWeights>, rules: Rules, options: &EngineOptions) -> Result<Self> {
-        let scratch = |_| Scratch {
-            evaluator: Nnue::new(weights),
+impl<E: DirectEvaluator> AlphaBeta<E> {
+    pub fn new(
+        evaluators: impl Iterator<Item = E>,
+        rules: Rules,
+        options: &EngineOptions,
+        params: Params,
+    ) -> Result<Self> {
+        let thread = |evaluator| ThreadData {
+            evaluator,
             history: History::new(),
-            corrections: Corrections::new(),
+            corrections: CorrectionHistory::new(),
         };
-        let threads = (0..options.threads).map(scratch).collect();
-        Ok(Self { table: Table::new(options.hash_mb)?, threads, rules, lines: options.lines })
+        let threads = evaluators.map(thread).collect();
+        Ok(Self {
+            params,
+            tt: TranspositionTable::new(options.hash_mb)?,
+            threads,
+            rules,
+            lines: options.lines,
+        })
     }
 
     pub fn rules(&self) -> &Rules {
@@ -62,42 +75,44 @@ impl AlphaBeta {
         stop: &AtomicBool,
         report: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis> {
-        self.table.begin_search();
+        self.tt.begin_search();
         let shared = Shared {
-            table: &self.table,
+            tt: &self.tt,
             stop,
             finished: AtomicBool::new(false),
             nodes: AtomicU64::new(0),
             node_limit: limits.nodes.unwrap_or(u64::MAX),
             started,
-            time_limit: limits.allowance().most,
+            time_limit: TimeBudget::new(limits, &self.params).hard,
         };
         let position = game.position();
         let hashes: Vec<u64> = game.repeatable_hashes().chain([position.hash()]).collect();
-        let searcher = |scratch| Searcher {
+        let searcher = |thread| Searcher {
             shared: &shared,
-            scratch,
+            params: &self.params,
+            thread,
             hashes: hashes.clone(),
             root_depth: 0,
             nodes: 0,
             aborted: false,
         };
-        let mut searchers: Vec<Searcher<'_>> = self.threads.iter_mut().map(searcher).collect();
-        let mut leader = searchers.swap_remove(0);
+        let mut searchers: Vec<Searcher<'_, E>> = self.threads.iter_mut().map(searcher).collect();
+        let mut main_thread = searchers.swap_remove(0);
         std::thread::scope(|scope| {
             let spawned = searchers.into_iter().enumerate().try_for_each(|(index, mut helper)| {
                 let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-                builder.spawn_scoped(scope, move || helper.help(position, index)).map(drop)
+                builder.spawn_scoped(scope, move || helper.helper_search(position, index)).map(drop)
             });
-            let analysis = spawned.map(|()| leader.lead(position, limits, self.lines, report));
+            let analysis =
+                spawned.map(|()| main_thread.iterative_deepening(position, limits, self.lines, report));
             shared.finished.store(true, Relaxed);
             Ok(analysis?)
         })
     }
 }
 
-impl Searcher<'_> {
-    fn lead(
+impl<E: DirectEvaluator> Searcher<'_, E> {
+    fn iterative_deepening(
         &mut self,
         position: &Position,
         limits: &Limits,
@@ -106,18 +121,18 @@ impl Searcher<'_> {
     ) -> Analysis {
         let mut moves = self.root_moves(position);
         let lines = lines.min(moves.len());
-        let deepest = limits.depth.map_or(DEEPEST, |depth| depth.clamp(1, DEEPEST as u32) as i32);
+        let deepest = limits.depth.map_or(MAX_DEPTH, |depth| depth.clamp(1, MAX_DEPTH as u32) as i32);
         let (mut completed, mut best) = (0, Vec::new());
         for depth in 1..=deepest {
-            self.deepen(position, &mut moves, depth, lines);
+            self.aspiration_search(position, &mut moves, depth, lines);
             if self.aborted {
                 break;
             }
             (completed, best) = (depth, moves[..lines].to_vec());
-            let is_settled = best.iter().all(|listed| WON - listed.score.abs() < depth);
-            if is_settled
+            let is_mate = best.iter().all(|listed| MATE - listed.score.abs() < depth);
+            if is_mate
                 || depth == deepest
-                || limits.clock.is_some() && self.has_had_its_time(&moves, limits)
+                || limits.clock.is_some() && self.is_past_soft_limit(&moves, limits)
             {
                 break;
             }
@@ -128,10 +143,10 @@ impl Searcher<'_> {
     }
 
     /// Every other helper runs a ply ahead, so that the threads do not walk in step.
-    fn help(&mut self, position: &Position, index: usize) {
+    fn helper_search(&mut self, position: &Position, index: usize) {
         let mut moves = self.root_moves(position);
-        for depth in (2..=DEEPEST).step_by(2 - index % 2) {
-            self.deepen(position, &mut moves, depth, 1);
+        for depth in (2..=MAX_DEPTH).step_by(2 - index % 2) {
+            self.aspiration_search(position, &mut moves, depth, 1);
             if self.aborted {
                 return;
             }
@@ -139,10 +154,11 @@ impl Searcher<'_> {
     }
 
     /// On a clock, a move that took nearly all the nodes is clear and gets less time.
-    fn has_had_its_time(&self, moves: &[RootMove], limits: &Limits) -> bool {
+    fn is_past_soft_limit(&self, moves: &[RootMove], limits: &Limits) -> bool {
         let share = moves[0].nodes as f64 / self.nodes.max(1) as f64;
         moves.len() == 1
-            || self.shared.started.elapsed() >= limits.allowance().usual.mul_f64(1.3 - 0.9 * share)
+            || self.shared.started.elapsed()
+                >= TimeBudget::new(limits, self.params).soft_for_node_share(share, self.params)
     }
 
     fn analysis(&mut self, position: &Position, best: &[RootMove], depth: i32) -> Analysis {

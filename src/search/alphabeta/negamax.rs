@@ -1,25 +1,26 @@
-//! The search below the root: a principal variation search.
+//! The search child the root: a principal variation search.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::correction::{Corrections, Structure};
+use super::correction::{CorrectionHistory, CorrectionKeys};
 use super::frame::Frame;
-use super::ordering::{History, Queue};
-use super::pruning::{Force, HORIZON_REACH, LIKELY};
-use super::score::{self, INFINITE, MAX_PLIES, WON};
-use super::table::{EXACT, Entry, LOWER, Table, UPPER};
+use super::movepick::{History, MovePicker};
+use super::pruning::MoveKind;
+use super::score::{self, INFINITE, MATE, MAX_PLIES};
+use super::transposition::{EXACT, Entry, LOWER, TranspositionTable, UPPER};
 use crate::game::{Kind, Move, MoveList, Position, Threats};
+use crate::network::DirectEvaluator;
 use crate::network::MAX_CENTIPAWNS;
-use crate::network::sparse::Nnue;
 use crate::search::Proof;
+use crate::search::tunables::Params;
 
 /// The limits are looked at once in so many nodes.
 const NODES_PER_CHECK: u64 = 128;
 
 /// What the threads of one search share.
 pub(super) struct Shared<'a> {
-    pub table: &'a Table,
+    pub tt: &'a TranspositionTable,
     pub stop: &'a AtomicBool,
     pub finished: AtomicBool,
     pub nodes: AtomicU64,
@@ -29,10 +30,10 @@ pub(super) struct Shared<'a> {
 }
 
 /// What one thread keeps between searches.
-pub(super) struct Scratch {
-    pub evaluator: Nnue,
+pub(super) struct ThreadData<E> {
+    pub evaluator: E,
     pub history: History,
-    pub corrections: Corrections,
+    pub corrections: CorrectionHistory,
 }
 
 /// The best move of a node so far.
@@ -43,9 +44,10 @@ struct Best {
 }
 
 /// One thread's search.
-pub(super) struct Searcher<'a> {
+pub(super) struct Searcher<'a, E> {
     pub shared: &'a Shared<'a>,
-    pub scratch: &'a mut Scratch,
+    pub thread: &'a mut ThreadData<E>,
+    pub params: &'a Params,
     /// The hashes of the game's and the line's positions before the present one.
     pub hashes: Vec<u64>,
     pub root_depth: i32,
@@ -53,11 +55,11 @@ pub(super) struct Searcher<'a> {
     pub aborted: bool,
 }
 
-impl Searcher<'_> {
+impl<E: DirectEvaluator> Searcher<'_, E> {
     /// The score of a position for its mover; meaningless once `aborted`.
     pub fn search(&mut self, position: &Position, mut frame: Frame) -> i32 {
-        let key = Table::key(position);
-        self.shared.table.prefetch(key);
+        let key = TranspositionTable::key(position);
+        self.shared.tt.prefetch(key);
         self.count_node();
         if self.aborted || self.repeats(position) {
             return 0;
@@ -66,46 +68,46 @@ impl Searcher<'_> {
         if let Some(outcome) = position.outcome_given(threats.opponent.once) {
             return score::of_ending(Proof::of(outcome, position.mover()), frame.ply);
         }
-        // Nothing here can beat a win that has been found nearer the root.
-        if frame.alpha >= WON - frame.ply as i32 - 1 {
+        // Mate distance pruning.
+        if frame.alpha >= MATE - frame.ply as i32 - 1 {
             return frame.alpha;
         }
-        let stored = self.shared.table.probe(key).map(|entry| entry.rebased(-(frame.ply as i32)));
-        if let Some(entry) = stored
-            && !frame.is_principal()
+        let tt_entry = self.shared.tt.probe(key).map(|entry| entry.with_mate_distance(-(frame.ply as i32)));
+        if let Some(entry) = tt_entry
+            && !frame.is_pv()
             && i32::from(entry.depth) >= frame.depth
-            && entry.overrules(frame.beta)
+            && entry.is_bound_beyond(frame.beta)
         {
             return entry.score.into();
         }
-        let estimate = match stored {
-            Some(entry) => entry.estimate.into(),
-            None => self.scratch.evaluator.value(position, &threats).centipawns(),
+        let raw_eval = match tt_entry {
+            Some(entry) => entry.raw_eval.into(),
+            None => self.thread.evaluator.value(position, &threats).centipawns(),
         };
         if frame.ply >= MAX_PLIES {
-            return estimate;
+            return raw_eval;
         }
-        let structure = Structure::of(position);
-        let corrected =
-            (estimate + self.scratch.corrections.of(structure)).clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS);
-        let improves = |entry: &Entry| entry.overrules(corrected) && !score::is_decisive(entry.score.into());
-        frame.estimates[0] = corrected;
-        frame.expected = stored.filter(improves).map_or(corrected, |entry| entry.score.into());
-        let hint = stored.map_or(Move::PASS, |entry| Move::from_code(entry.best));
-        // A node that no shallower search has solved is seldom important.
-        if hint.is_pass() && frame.depth >= 3 && (frame.should_cut || frame.is_principal()) {
+        let keys = CorrectionKeys::of(position);
+        let corrected = (raw_eval + self.thread.corrections.of(keys)).clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS);
+        let improves =
+            |entry: &Entry| entry.is_bound_beyond(corrected) && !score::is_decisive(entry.score.into());
+        frame.static_evals[0] = corrected;
+        frame.eval = tt_entry.filter(improves).map_or(corrected, |entry| entry.score.into());
+        let tt_move = tt_entry.map_or(Move::PASS, |entry| Move::from_code(entry.best));
+        // Internal iterative reduction (IIR).
+        if tt_move.is_pass() && frame.depth >= 3 && (frame.cut_node || frame.is_pv()) {
             frame.depth -= 1;
         }
 
         self.hashes.push(position.hash());
         let in_check = threats.mover_in_check(position);
         let best = if frame.depth <= 0 {
-            self.settle(position, &threats, frame)
-        } else if let Some(score) = self.refutation_without_a_move(position, frame, in_check) {
+            self.quiescence(position, &threats, frame)
+        } else if let Some(score) = self.prune_before_moves(position, frame, in_check) {
             frame.depth = 0;
-            Best { score, played: hint }
+            Best { score, played: tt_move }
         } else {
-            self.search_moves(position, &threats, frame, stored)
+            self.search_moves(position, &threats, frame, tt_entry)
         };
         self.hashes.pop();
         if self.aborted {
@@ -113,44 +115,48 @@ impl Searcher<'_> {
         }
 
         let entry = Entry {
-            best: if best.played.is_pass() { hint } else { best.played }.code(),
+            best: if best.played.is_pass() { tt_move } else { best.played }.code(),
             score: best.score as i16,
-            estimate: estimate as i16,
+            raw_eval: raw_eval as i16,
             depth: frame.depth.max(0) as u8,
-            stamp: match best.score {
+            flags: match best.score {
                 score if score >= frame.beta => LOWER,
                 score if score <= frame.alpha => UPPER,
                 _ => EXACT,
             },
         };
-        if frame.depth > 0 && !in_check && !position.is_capture(best.played) && entry.overrules(corrected) {
-            self.scratch.corrections.learn(structure, best.score - corrected, frame.depth);
+        if frame.depth > 0
+            && !in_check
+            && !position.is_capture(best.played)
+            && entry.is_bound_beyond(corrected)
+        {
+            self.thread.corrections.update(keys, best.score - corrected, frame.depth);
         }
-        self.shared.table.store(key, entry.rebased(frame.ply as i32));
+        self.shared.tt.store(key, entry.with_mate_distance(frame.ply as i32));
         best.score
     }
 
-    /// A score of beta or more, if the position is so good that standing still would do.
-    fn refutation_without_a_move(
-        &mut self,
-        position: &Position,
-        frame: Frame,
-        in_check: bool,
-    ) -> Option<i32> {
-        if frame.is_principal() || in_check || frame.expected < frame.beta || score::is_decisive(frame.beta) {
+    /// Reverse futility pruning, then null move pruning: a score of beta or more, if either cuts off.
+    fn prune_before_moves(&mut self, position: &Position, frame: Frame, in_check: bool) -> Option<i32> {
+        if frame.is_pv() || in_check || frame.eval < frame.beta || score::is_decisive(frame.beta) {
             return None;
         }
-        if frame.is_safely_ahead() {
-            return Some((frame.expected + frame.beta) / 2);
+        if frame.is_reverse_futile(self.params) {
+            return Some((frame.eval + frame.beta) / 2);
         }
-        // With only slow pieces, having to move is often the trouble.
-        let has_swift_piece =
+        // Zugzwang is common without a Ratha or an Ashva.
+        let has_major_piece =
             position.army(position.mover()).meets(position.all(Kind::Ratha) | position.all(Kind::Ashva));
-        if frame.depth < 2 || frame.last.is_pass() || !has_swift_piece {
+        if frame.depth < 2 || frame.last.is_pass() || !has_major_piece {
             return None;
         }
-        let below = frame.below(Move::PASS, frame.depth - 4 - frame.depth / 3, frame.alpha, frame.beta);
-        let score = -self.search(&position.after(Move::PASS), below);
+        let child = frame.child(
+            Move::PASS,
+            frame.depth - self.params.nmp_base() - frame.depth / self.params.nmp_depth_divisor(),
+            frame.alpha,
+            frame.beta,
+        );
+        let score = -self.search(&position.after(Move::PASS), child);
         (score >= frame.beta).then_some(if score::is_decisive(score) { frame.beta } else { score })
     }
 
@@ -159,74 +165,85 @@ impl Searcher<'_> {
         position: &Position,
         threats: &Threats,
         mut frame: Frame,
-        stored: Option<Entry>,
+        tt_entry: Option<Entry>,
     ) -> Best {
         let mut moves = MoveList::new();
         position.list_moves(threats.opponent.once, &mut moves);
-        // A check that leaves so little choice costs little to follow, and mates are made of them.
+        // Check extension, where there are at most two evasions.
         if moves.len() <= 2 && threats.mover_in_check(position) && (frame.ply as i32) < 3 * self.root_depth {
             frame.depth += 1;
         }
         let mut best = Best { score: -INFINITE, played: Move::PASS };
-        let Some(entry) = stored.filter(|entry| moves.contains(&Move::from_code(entry.best))) else {
+        let Some(entry) = tt_entry.filter(|entry| moves.contains(&Move::from_code(entry.best))) else {
             return self.search_others(position, threats, frame, &moves, Move::PASS, best);
         };
-        let (hint, score, mut depth) = (Move::from_code(entry.best), i32::from(entry.score), frame.depth);
+        let (tt_move, score, mut depth) = (Move::from_code(entry.best), i32::from(entry.score), frame.depth);
 
-        // The table's move earns a ply if no other comes near it, and if two reach beta, one will hold.
-        let is_trusted = entry.stamp & LOWER != 0 && i32::from(entry.depth) >= depth - 3;
-        if depth >= 4 && is_trusted && !score::is_decisive(score) && (frame.ply as i32) < 2 * self.root_depth
+        // Singular extension; multi-cut; negative extension.
+        let is_trusted = entry.flags & LOWER != 0 && i32::from(entry.depth) >= depth - 3;
+        if depth >= self.params.singular_min_depth()
+            && is_trusted
+            && !score::is_decisive(score)
+            && (frame.ply as i32) < 2 * self.root_depth
         {
-            let bar = score - 4 * depth;
-            let trial = Frame { depth: (depth - 1) / 2, alpha: bar - 1, beta: bar, ..frame };
-            if self.search_others(position, threats, trial, &moves, hint, best).score < bar {
+            let singular_beta = score - self.params.singular_margin() * depth;
+            let trial =
+                Frame { depth: (depth - 1) / 2, alpha: singular_beta - 1, beta: singular_beta, ..frame };
+            if self.search_others(position, threats, trial, &moves, tt_move, best).score < singular_beta {
                 depth += 1;
-            } else if bar >= frame.beta {
-                return Best { score: bar, played: hint };
+            } else if singular_beta >= frame.beta {
+                return Best { score: singular_beta, played: tt_move };
             } else if score >= frame.beta {
                 depth -= 1;
             }
         }
         // It often cuts off, and then the priors are never needed.
-        if self.try_move(position, Frame { depth, ..frame }, hint, None, &mut best) {
-            self.scratch.history.learn(position, frame.last, hint, &[], frame.depth);
+        if self.try_move(position, Frame { depth, ..frame }, tt_move, None, &mut best) {
+            self.thread.history.update(position, frame.last, tt_move, &[], frame.history_bonus(self.params));
             return best;
         }
-        self.search_others(position, threats, frame, &moves, hint, best)
+        self.search_others(position, threats, frame, &moves, tt_move, best)
     }
 
-    /// Improves on `best` with every move but the hint.
+    /// Improves on `best` with every move but the TT move.
     fn search_others(
         &mut self,
         position: &Position,
         threats: &Threats,
         frame: Frame,
         moves: &MoveList,
-        hint: Move,
+        tt_move: Move,
         mut best: Best,
     ) -> Best {
         let mut tried = MoveList::new();
-        tried.extend((best.score > -INFINITE).then_some(hint));
+        tried.extend((best.score > -INFINITE).then_some(tt_move));
         let may_prune = !threats.mover_in_check(position);
-        let Scratch { evaluator, history, .. } = &mut *self.scratch;
-        let mut queue = Queue::new(evaluator, Some((history, frame.last)), position, threats, moves);
-        let mut is_sifted = false;
-        while let Some((played, surprise)) = queue.next() {
-            if played == hint {
+        let ThreadData { evaluator, history, .. } = &mut *self.thread;
+        let mut picker = MovePicker::new(evaluator, Some((history, frame.last)), position, threats, moves);
+        let mut skips_quiets = false;
+        while let Some((played, nlp)) = picker.next() {
+            if played == tt_move {
                 continue;
             }
-            let force = Force::of(position, played);
+            let kind = MoveKind::of(position, played);
             let has_escape = !score::is_decisive(best.score.min(0));
-            if may_prune && has_escape && frame.can_skip(force, surprise) {
+            if may_prune && has_escape && frame.prunes(kind, nlp, self.params) {
                 // The quiet moves to come are less likely still, and sorting them would be wasted.
-                if !std::mem::replace(&mut is_sifted, true) {
-                    queue.retain(|listed| Force::of(position, listed) != Force::Quiet);
+                if !std::mem::replace(&mut skips_quiets, true) {
+                    picker.retain(|listed| MoveKind::of(position, listed) != MoveKind::Quiet);
                 }
                 continue;
             }
-            let reduction = (best.score > -INFINITE).then(|| frame.reduction(force, surprise));
+            let reduction =
+                (best.score > -INFINITE).then(|| frame.late_move_reduction(kind, nlp, self.params));
             if self.try_move(position, frame, played, reduction, &mut best) {
-                self.scratch.history.learn(position, frame.last, played, &tried, frame.depth);
+                self.thread.history.update(
+                    position,
+                    frame.last,
+                    played,
+                    &tried,
+                    frame.history_bonus(self.params),
+                );
                 break;
             }
             tried.push(played);
@@ -264,34 +281,36 @@ impl Searcher<'_> {
         let (next, depth, alpha) = (position.after(played), frame.depth - 1, frame.alpha);
         if let Some(reduction) = reduction {
             let reduced = (depth - reduction).max(depth.min(1));
-            let trial = Frame { should_cut: true, ..frame.below(played, reduced, alpha, alpha + 1) };
+            let trial = Frame { cut_node: true, ..frame.child(played, reduced, alpha, alpha + 1) };
             let mut score = -self.search(&next, trial);
             if score > alpha && reduced < depth {
-                score = -self.search(&next, frame.below(played, depth, alpha, alpha + 1));
+                score = -self.search(&next, frame.child(played, depth, alpha, alpha + 1));
             }
             if score <= alpha || score >= frame.beta {
                 return score;
             }
         }
-        -self.search(&next, frame.below(played, depth, alpha, frame.beta))
+        -self.search(&next, frame.child(played, depth, alpha, frame.beta))
     }
 
-    /// Past the horizon: the network's score, unless a likely capture or check does better.
-    fn settle(&mut self, position: &Position, threats: &Threats, frame: Frame) -> Best {
-        let (in_check, expected) = (threats.mover_in_check(position), frame.expected);
-        let mut best = Best { score: if in_check { -INFINITE } else { expected }, played: Move::PASS };
+    /// Quiescence search: stand pat, unless a capture or check with a high prior does better.
+    fn quiescence(&mut self, position: &Position, threats: &Threats, frame: Frame) -> Best {
+        let (in_check, eval) = (threats.mover_in_check(position), frame.eval);
+        let mut best = Best { score: if in_check { -INFINITE } else { eval }, played: Move::PASS };
         let has_capture = threats.mover.once.meets(position.army(!position.mover()));
-        if !in_check && (expected >= frame.beta || expected + HORIZON_REACH <= frame.alpha || !has_capture) {
+        if !in_check
+            && (eval >= frame.beta || eval + self.params.qsearch_delta() <= frame.alpha || !has_capture)
+        {
             return best;
         }
         let mut moves = MoveList::new();
         position.list_moves(threats.opponent.once, &mut moves);
-        for (played, surprise) in Queue::new(&mut self.scratch.evaluator, None, position, threats, &moves) {
-            if surprise > LIKELY && !score::is_decisive(best.score.min(0)) {
+        for (played, nlp) in MovePicker::new(&mut self.thread.evaluator, None, position, threats, &moves) {
+            if nlp > self.params.qsearch_max_nlp() && !score::is_decisive(best.score.min(0)) {
                 break;
             }
             let is_forcing = position.is_capture(played)
-                || frame.depth == 0 && Force::of(position, played) == Force::Check;
+                || frame.depth == 0 && MoveKind::of(position, played) == MoveKind::Check;
             if (in_check || is_forcing) && self.try_move(position, frame, played, None, &mut best) {
                 break;
             }

@@ -1,28 +1,23 @@
-//! What alpha-beta leaves out or searches less deeply. No piece has a given value, so the network's
-//! priors do the work that material does in other engines. Margins are in centipawns.
+//! Forward pruning and reductions. No piece has a given value, so a move's negative log prior (NLP)
+//! does the work that material and move counts do in other engines.
 
 use super::frame::Frame;
-use super::ordering::HALVING;
+use super::movepick::NLP_PER_BIT;
 use crate::game::{Kind, Move, Position};
+use crate::search::tunables::Params;
 
-/// Past the horizon, only captures and checks that the network finds at least this likely are followed.
-pub(super) const LIKELY: i32 = 5 * HALVING / 2;
-/// The network sees what hangs, so its score already counts all but this much of a capture's gain.
-pub(super) const HORIZON_REACH: i32 = 130;
-
-/// How much a move forces the opponent's hand.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Force {
+pub(super) enum MoveKind {
     Quiet,
     Capture,
     Check,
 }
 
-impl Force {
+impl MoveKind {
     #[inline(always)]
     pub fn of(position: &Position, played: Move) -> Self {
         let (kind, target) = (position.kind_at(played.from()), position.raja(!position.mover()));
-        if position.reach_after(played, kind.unwrap_or(Kind::Raja)).has(target) {
+        if position.attacks_after(played, kind.unwrap_or(Kind::Raja)).has(target) {
             Self::Check
         } else if position.is_capture(played) {
             Self::Capture
@@ -33,53 +28,58 @@ impl Force {
 }
 
 impl Frame {
-    /// Whether the score is so far above beta that the plies left will hardly bring it back.
-    pub fn is_safely_ahead(self) -> bool {
-        self.depth <= 6 && self.expected - 35 * self.depth + 25 * i32::from(self.is_improving()) >= self.beta
+    /// Reverse futility pruning (RFP).
+    pub fn is_reverse_futile(self, params: &Params) -> bool {
+        let margin =
+            params.rfp_margin() * self.depth - params.rfp_improving() * i32::from(self.is_improving());
+        self.depth <= params.rfp_max_depth() && self.eval - margin >= self.beta
     }
 
-    /// Whether a move is too unlikely to matter so near the horizon.
+    /// Futility pruning, and late move pruning by the prior.
     #[inline(always)]
-    pub fn can_skip(self, force: Force, surprise: i32) -> bool {
-        let bearable = HALVING * (10 + 3 * self.depth) / 4 - 4 * self.shortfall();
-        match force {
-            Force::Quiet if self.depth <= 4 && self.expected + 30 * (self.depth + 1) <= self.alpha => true,
-            Force::Quiet => self.depth <= 8 && surprise > bearable,
-            Force::Capture => self.depth <= 8 && surprise > bearable + 3 * HALVING,
-            Force::Check => false,
+    pub fn prunes(self, kind: MoveKind, nlp: i32, params: &Params) -> bool {
+        let is_futile = self.depth <= params.futility_max_depth()
+            && self.eval + params.futility_margin() * (self.depth + 1) <= self.alpha;
+        let max_nlp = params.prior_pruning_base() + params.prior_pruning_depth() * self.depth
+            - params.prior_pruning_deficit() * self.deficit();
+        let is_shallow = self.depth <= params.prior_pruning_max_depth();
+        match kind {
+            MoveKind::Quiet => is_futile || is_shallow && nlp > max_nlp,
+            MoveKind::Capture => is_shallow && nlp > max_nlp + params.prior_pruning_capture(),
+            MoveKind::Check => false,
         }
     }
 
-    /// By how many plies a move that is not the first is searched less deeply.
+    /// Late move reductions (LMR), in plies.
     #[inline(always)]
-    pub fn reduction(self, force: Force, surprise: i32) -> i32 {
-        let hundredths = hundredths_for_surprise(self.depth, surprise)
-            + 60 * i32::from(self.should_cut)
-            + 40 * i32::from(!self.is_improving())
-            + 2 * self.shortfall() / 5
-            - 100 * i32::from(self.is_principal())
-            - 100 * i32::from(force != Force::Quiet);
-        (hundredths / 100).clamp(0, if force == Force::Check { 1 } else { i32::MAX })
+    pub fn late_move_reduction(self, kind: MoveKind, nlp: i32, params: &Params) -> i32 {
+        let hundredths = self.base_reduction(nlp, params)
+            + params.lmr_cut_node() * i32::from(self.cut_node)
+            + params.lmr_not_improving() * i32::from(!self.is_improving())
+            + params.lmr_deficit() * self.deficit() / 100
+            - params.lmr_pv() * i32::from(self.is_pv())
+            - params.lmr_noisy() * i32::from(kind != MoveKind::Quiet);
+        (hundredths / 100).clamp(0, if kind == MoveKind::Check { 1 } else { i32::MAX })
     }
 
     /// The same at the root, where a mistake costs most.
-    pub fn root_reduction(self, force: Force, surprise: i32) -> i32 {
-        if force == Force::Quiet {
-            (hundredths_for_surprise(self.depth, surprise) / 100 - 1).max(0)
-        } else {
-            0
-        }
+    pub fn root_reduction(self, kind: MoveKind, nlp: i32, params: &Params) -> i32 {
+        if kind == MoveKind::Quiet { (self.base_reduction(nlp, params) / 100 - 1).max(0) } else { 0 }
     }
 
-    /// How much a move must gain to matter.
+    pub fn history_bonus(self, params: &Params) -> i32 {
+        (params.history_bonus() * self.depth).min(params.history_max_bonus())
+    }
+
+    /// How much a move must gain to raise alpha.
     #[inline(always)]
-    fn shortfall(self) -> i32 {
-        (self.alpha - self.expected).clamp(-200, 400)
+    fn deficit(self) -> i32 {
+        (self.alpha - self.eval).clamp(-200, 400)
     }
-}
 
-#[inline(always)]
-fn hundredths_for_surprise(depth: i32, surprise: i32) -> i32 {
-    let log_depth = ((depth * depth).max(1) as u32).ilog2() as i32;
-    43 + (log_depth + 1) * surprise * 17 / (2 * HALVING)
+    #[inline(always)]
+    fn base_reduction(self, nlp: i32, params: &Params) -> i32 {
+        let log_depth = ((self.depth * self.depth).max(1) as u32).ilog2() as i32;
+        params.lmr_base() + (log_depth + 1) * nlp * params.lmr_prior() / (2 * NLP_PER_BIT)
+    }
 }

@@ -3,17 +3,14 @@
 use std::cmp::Reverse;
 
 use super::frame::Frame;
+use super::movepick::NLP_PER_BIT;
 use super::negamax::Searcher;
-use super::ordering::HALVING;
-use super::pruning::Force;
+use super::pruning::MoveKind;
 use super::score::{self, INFINITE};
-use super::table::Table;
+use super::transposition::TranspositionTable;
 use crate::game::{Move, Position, Threats};
-use crate::network::Wdl;
+use crate::network::{DirectEvaluator, Wdl};
 use crate::search::Line;
-
-/// The first window around the last depth's score, in centipawns.
-const ASPIRATION: i32 = 12;
 
 /// A legal move of the root.
 #[derive(Clone)]
@@ -25,13 +22,13 @@ pub(super) struct RootMove {
     pub nodes: u64,
 }
 
-impl Searcher<'_> {
+impl<E: DirectEvaluator> Searcher<'_, E> {
     /// The root's moves, likeliest first.
     pub fn root_moves(&mut self, position: &Position) -> Vec<RootMove> {
         let (moves, threats) = (position.move_list(), Threats::of(position));
         let mut priors = vec![0.0; moves.len()];
-        self.scratch.evaluator.policy(position, &threats, &moves, &mut priors);
-        let score = self.scratch.evaluator.value(position, &threats).centipawns();
+        self.thread.evaluator.policy(position, &threats, &moves, &mut priors);
+        let score = self.thread.evaluator.value(position, &threats).centipawns();
         let mut listed: Vec<RootMove> = moves
             .into_iter()
             .zip(priors)
@@ -43,10 +40,17 @@ impl Searcher<'_> {
 
     /// Brings the best `lines` moves at that depth to the front. If it is aborted, the first is
     /// still the best that is known.
-    pub fn deepen(&mut self, position: &Position, moves: &mut [RootMove], depth: i32, lines: usize) {
+    pub fn aspiration_search(
+        &mut self,
+        position: &Position,
+        moves: &mut [RootMove],
+        depth: i32,
+        lines: usize,
+    ) {
         self.root_depth = depth;
         for line in 0..lines {
-            let (mut margin, centre) = (if depth < 4 { INFINITE } else { ASPIRATION }, moves[line].score);
+            let (mut margin, centre) =
+                (if depth < 4 { INFINITE } else { self.params.aspiration_window() }, moves[line].score);
             let (mut alpha, mut beta) = ((centre - margin).max(-INFINITE), (centre + margin).min(INFINITE));
             loop {
                 let frame = Frame::root(depth, alpha, beta);
@@ -67,8 +71,8 @@ impl Searcher<'_> {
         let mut best = -INFINITE;
         for index in 0..moves.len() {
             let (played, nodes_before) = (moves[index].played, self.nodes);
-            let surprise = (-moves[index].prior.max(1e-6).log2() * HALVING as f32) as i32;
-            let plies = frame.root_reduction(Force::of(position, played), surprise);
+            let nlp = (-moves[index].prior.max(1e-6).log2() * NLP_PER_BIT as f32) as i32;
+            let plies = frame.root_reduction(MoveKind::of(position, played), nlp, self.params);
             let score = self.score_move(position, frame, played, (index > 0).then_some(plies));
             moves[index].nodes += self.nodes - nodes_before;
             if self.aborted {
@@ -91,9 +95,12 @@ impl Searcher<'_> {
         let (mut moves, mut position) = (vec![first.played], root.after(first.played));
         let mut seen = vec![root.hash()];
         while position.outcome().is_none() && !seen.contains(&position.hash()) && moves.len() < 40 {
-            let stored =
-                self.shared.table.probe(Table::key(&position)).map(|entry| Move::from_code(entry.best));
-            let Some(played) = stored.filter(|played| position.move_list().contains(played)) else { break };
+            let tt_entry = self
+                .shared
+                .tt
+                .probe(TranspositionTable::key(&position))
+                .map(|entry| Move::from_code(entry.best));
+            let Some(played) = tt_entry.filter(|played| position.move_list().contains(played)) else { break };
             seen.push(position.hash());
             moves.push(played);
             position.play_unchecked(played);
@@ -102,7 +109,7 @@ impl Searcher<'_> {
         // Alpha-beta carries one number, so the chance of a draw is the network's at the line's end.
         let draw = match position.outcome() {
             None if !seen.contains(&position.hash()) => {
-                self.scratch.evaluator.value(&position, &Threats::of(&position)).draw
+                self.thread.evaluator.value(&position, &Threats::of(&position)).draw
             }
             Some(outcome) if outcome.winner.is_some() => 0.0,
             _ => 1.0,

@@ -6,8 +6,8 @@ use crate::search::Proof;
 /// The deepest ply that is searched.
 pub(super) const MAX_PLIES: usize = 120;
 /// A game won at the root. Each ply to the end takes one off.
-pub(super) const WON: i32 = 30_000;
-pub(super) const INFINITE: i32 = WON + 1;
+pub(super) const MATE: i32 = 30_000;
+pub(super) const INFINITE: i32 = MATE + 1;
 
 pub(super) fn is_decisive(score: i32) -> bool {
     score.abs() > MAX_CENTIPAWNS
@@ -15,13 +15,13 @@ pub(super) fn is_decisive(score: i32) -> bool {
 
 pub(super) fn of_ending(proof: Proof, ply: usize) -> i32 {
     match proof {
-        Proof::Win(_) => WON - ply as i32,
+        Proof::Win(_) => MATE - ply as i32,
         Proof::Draw => 0,
-        Proof::Loss(_) => ply as i32 - WON,
+        Proof::Loss(_) => ply as i32 - MATE,
     }
 }
 
 pub(super) fn proof(score: i32) -> Option<Proof> {
-    let plies = (WON - score.abs()) as u16;
+    let plies = (MATE - score.abs()) as u16;
     is_decisive(score).then_some(if score > 0 { Proof::Win(plies) } else { Proof::Loss(plies) })
 }

@@ -9,7 +9,7 @@ use crate::game::packed::Packed;
 use crate::game::{Game, Rules, Threats};
 use crate::network::sparse::{Kernel, Nnue, SparseWeights};
 use crate::network::view::Orientation;
-use crate::network::{SparseShape, Wdl};
+use crate::network::{DirectEvaluator, SparseShape, Wdl};
 use crate::random;
 use crate::train::data::window::Example;
 use crate::train::model::{Model, cross_entropy};

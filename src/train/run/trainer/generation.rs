@@ -8,9 +8,10 @@ use anyhow::Result;
 use super::Trainer;
 use crate::selfplay::{GameSpec, PlayedGames, SelfPlay};
 use crate::store::Metrics;
+use crate::train::Event;
+use crate::train::metrics::journal;
 use crate::train::metrics::strength::Examiner;
 use crate::train::model::course::{Course, Lesson};
-use crate::train::{Event, journal};
 
 /// Training pauses after this long, so that the trainer can save and look for workers' games.
 const LONGEST_LESSON: Duration = Duration::from_secs(20);

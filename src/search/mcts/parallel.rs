@@ -1,32 +1,33 @@
 //! MCTS on several threads. A playout takes microseconds, too few to share a node, so each round
-//! deals its playouts out to separate subtrees as PUCT would, and afterwards adds up what they found.
+//! splits its playouts among separate subtrees as PUCT would, and afterwards merges the results.
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
 
-use super::mcts::Tally;
+use super::control::PlayoutCounts;
+use super::node::Node;
 use super::playout::Playout;
 use super::puct::Puct;
-use super::storage::Commons;
-use super::tree::{Node, Tree};
+use super::storage::SharedNodes;
+use super::tree::Tree;
 use crate::game::MAX_MOVES;
-use crate::network::sparse::Nnue;
+use crate::network::DirectEvaluator;
 
 /// A subtree gets at most this part of a thread's playouts, so that all threads end together.
 const JOBS_PER_THREAD: u32 = 4;
-/// A node's playouts are dealt to its children in about this many portions.
+/// A node's playouts are given to its children in about this many portions.
 const PORTIONS: u32 = 24;
 /// Room for each playout of a round, which ends early in a position that needs more.
 const NODES_PER_PLAYOUT: usize = 32;
 
-/// A node that has been dealt playouts.
-struct Share {
+/// A node that has been given playouts.
+struct Split {
     node: usize,
     before: Node,
     is_dice: bool,
-    /// The parent's place among the shares.
+    /// The parent's place among the splits.
     parent: Option<usize>,
 }
 
@@ -36,11 +37,11 @@ struct Job {
     playouts: u32,
 }
 
-/// The top of the tree as a round has cut it up.
-struct Deal {
+/// The top of the tree as a round has split it.
+struct RoundPlan {
     largest_job: u32,
     /// Parents come before their children.
-    shares: Vec<Share>,
+    splits: Vec<Split>,
     jobs: Vec<Job>,
 }
 
@@ -56,54 +57,63 @@ impl Tree {
     }
 
     /// Makes about so many playouts, with a thread of the current rayon pool for each evaluator.
-    pub(super) fn play_round(&mut self, playouts: u32, evaluators: &mut [Nnue], puct: &Puct) -> Tally {
+    pub(super) fn play_round<E: DirectEvaluator>(
+        &mut self,
+        playouts: u32,
+        evaluators: &mut [E],
+        puct: &Puct,
+    ) -> PlayoutCounts {
         let largest_job = (playouts / (JOBS_PER_THREAD * evaluators.len() as u32)).max(1);
         let margin = margin(evaluators.len());
         let room = playouts as usize * NODES_PER_PLAYOUT + margin;
         self.make_room(room.div_ceil(MAX_MOVES));
-        let (mut deal, mut root) =
-            (Deal { largest_job, shares: Vec::new(), jobs: Vec::new() }, Playout::new(self));
+        let (mut plan, mut root) =
+            (RoundPlan { largest_job, splits: Vec::new(), jobs: Vec::new() }, Playout::new(self));
         self.begin(&mut root, None);
-        self.deal_out(&mut deal, root, playouts, None, puct);
-        deal.jobs.sort_by_key(|job| Reverse(job.playouts));
+        self.split_playouts(&mut plan, root, playouts, None, puct);
+        plan.jobs.sort_by_key(|job| Reverse(job.playouts));
 
         let (mut nodes, next_job) = (std::mem::take(&mut self.nodes), AtomicUsize::new(0));
-        let tally = Commons::lend(&mut nodes, room, |commons| {
-            let work = |evaluator: &mut Nnue| {
+        let counts = SharedNodes::share(&mut nodes, room, |shared| {
+            let work = |evaluator: &mut E| {
                 // SAFETY: a job's playouts stay below its node, no job lies below another, and
                 // each is taken by one thread.
-                let mut tree = self.with_nodes(unsafe { commons.plot() });
-                let (mut playout, mut tally) = (Playout::new(self), Tally::default());
-                while let Some(job) = deal.jobs.get(next_job.fetch_add(1, Relaxed)) {
-                    for _ in (0..job.playouts).take_while(|_| commons.room() >= margin) {
+                let mut tree = self.with_nodes(unsafe { shared.for_thread() });
+                let (mut playout, mut counts) = (Playout::new(self), PlayoutCounts::default());
+                while let Some(job) = plan.jobs.get(next_job.fetch_add(1, Relaxed)) {
+                    for _ in (0..job.playouts).take_while(|_| shared.room() >= margin) {
                         playout.begin_at(&job.start);
                         tree.complete(&mut playout, evaluator, puct);
-                        tally.count(&playout);
+                        counts.count(&playout);
                     }
                 }
-                tally
+                counts
             };
-            evaluators.par_iter_mut().with_max_len(1).map(work).reduce(Tally::default, Tally::plus)
+            evaluators
+                .par_iter_mut()
+                .with_max_len(1)
+                .map(work)
+                .reduce(PlayoutCounts::default, PlayoutCounts::plus)
         });
         self.nodes = nodes;
-        self.gather(&deal.shares);
-        tally
+        self.merge_round(&plan.splits);
+        counts
     }
 
     /// Gives playouts to the node at the end of a path, as one job or divided among its children.
-    fn deal_out(
+    fn split_playouts(
         &mut self,
-        deal: &mut Deal,
+        plan: &mut RoundPlan,
         path: Playout,
         playouts: u32,
         parent: Option<usize>,
         puct: &Puct,
     ) {
         let (node, is_dice) = (path.leaf(), path.position.awaits_roll());
-        let (before, place) = (self.nodes[node], deal.shares.len());
-        deal.shares.push(Share { node, before, is_dice, parent });
-        if playouts <= deal.largest_job || before.child_count == 0 || before.is_settled() {
-            return deal.jobs.push(Job { start: path, playouts });
+        let (before, place) = (self.nodes[node], plan.splits.len());
+        plan.splits.push(Split { node, before, is_dice, parent });
+        if playouts <= plan.largest_job || before.child_count == 0 || before.is_solved() {
+            return plan.jobs.push(Job { start: path, playouts });
         }
         // The children count playouts that are yet to come, and are then put back as they were.
         let mut chosen: Vec<(usize, Node)> = Vec::new();
@@ -115,7 +125,7 @@ impl Tree {
                 chosen.push((index, *child));
             }
             if child.visits == 0 && !is_dice {
-                child.value = puct.first_play_penalty - before.value;
+                child.value = puct.fpu_reduction - before.value;
             }
             let portion = (child.visits / 8).min(playouts / PORTIONS).clamp(1, left);
             child.visits += portion;
@@ -125,29 +135,29 @@ impl Tree {
             let playouts = std::mem::replace(&mut self.nodes[index], child).visits - child.visits;
             let mut below = path.clone();
             self.step(&mut below, index);
-            self.deal_out(deal, below, playouts, Some(place), puct);
+            self.split_playouts(plan, below, playouts, Some(place), puct);
         }
     }
 
     /// Backs up the jobs' playouts through the nodes above them.
-    fn gather(&mut self, shares: &[Share]) {
+    fn merge_round(&mut self, splits: &[Split]) {
         let sums =
             |node: &Node| [1.0, node.value, node.draw].map(|mean| f64::from(mean) * f64::from(node.visits));
-        let mut gains = vec![[0.0; 3]; shares.len()];
-        for (place, share) in shares.iter().enumerate().rev() {
-            let (before, [visits, value, draw]) = (sums(&share.before), gains[place]);
+        let mut gains = vec![[0.0; 3]; splits.len()];
+        for (place, split) in splits.iter().enumerate().rev() {
+            let (before, [visits, value, draw]) = (sums(&split.before), gains[place]);
             if visits > 0.0 {
-                let (mut node, visits) = (self.nodes[share.node], before[0] + visits);
+                let (mut node, visits) = (self.nodes[split.node], before[0] + visits);
                 node.visits = visits as u32;
-                (node.value, node.draw) = match share.is_dice {
-                    true => self.mean_of_children(share.node),
+                (node.value, node.draw) = match split.is_dice {
+                    true => self.mean_of_children(split.node),
                     false => (((before[1] - value) / visits) as f32, ((before[2] + draw) / visits) as f32),
                 };
-                self.nodes[share.node] = node;
-                self.settle_from_children(share.node, share.is_dice);
+                self.nodes[split.node] = node;
+                self.solve_from_children(split.node, split.is_dice);
             }
-            if let Some(parent) = share.parent {
-                let after = sums(&self.nodes[share.node]);
+            if let Some(parent) = split.parent {
+                let after = sums(&self.nodes[split.node]);
                 (0..3).for_each(|figure| gains[parent][figure] += after[figure] - before[figure]);
             }
         }

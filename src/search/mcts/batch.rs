@@ -2,20 +2,20 @@
 
 use anyhow::Result;
 
+use super::control::PlayoutCounts;
 use super::playout::{Need, Playout};
 use super::puct::Puct;
 use super::tree::Tree;
 use crate::game::MoveList;
-use crate::network::resnet::inputs::Query;
-use crate::network::resnet::{Evaluation, ResnetEvaluator};
+use crate::network::{Evaluation, Evaluator, Query, evaluate_checked};
 
 /// A playout with the moves at its leaf.
-pub(crate) struct Parked {
+pub(crate) struct PendingLeaf {
     pub playout: Playout,
     moves: MoveList,
 }
 
-impl Parked {
+impl PendingLeaf {
     pub fn new(tree: &Tree) -> Self {
         Self { playout: Playout::new(tree), moves: MoveList::new() }
     }
@@ -47,48 +47,53 @@ impl Parked {
 }
 
 impl Tree {
-    /// Runs up to `count` playouts of this one tree as a batch, and returns their depths.
+    /// Runs up to `count` playouts of this one tree as a batch, and counts them.
     ///
     /// Each waiting playout counts as a lost visit, which sends the next one elsewhere. These
     /// virtual losses are taken back exactly before anything is backed up.
     pub(super) fn play_out_batch(
         &mut self,
         count: usize,
-        evaluator: &ResnetEvaluator,
+        evaluator: &mut dyn Evaluator,
         puct: &Puct,
-    ) -> Result<Vec<usize>> {
+    ) -> Result<PlayoutCounts> {
         self.make_room(count + 1);
-        let (mut waiting, mut decided, mut undo) = (Vec::<Parked>::new(), Vec::new(), Vec::new());
+        let (mut waiting, mut decided, mut undo) = (Vec::<PendingLeaf>::new(), Vec::new(), Vec::new());
         for _ in 0..count {
-            let mut parked = Parked::new(self);
-            let need = parked.descend(self, None, puct);
-            if waiting.iter().any(|other| other.playout.leaf() == parked.playout.leaf()) {
+            let mut leaf = PendingLeaf::new(self);
+            let need = leaf.descend(self, None, puct);
+            if waiting.iter().any(|other| other.playout.leaf() == leaf.playout.leaf()) {
                 break;
             }
-            for (index, follows_roll) in parked.playout.nodes() {
+            for (index, follows_roll) in leaf.playout.nodes() {
                 let node = &mut self.nodes[index];
                 undo.push((index, node.visits, node.value));
                 node.visits += 1;
-                if !follows_roll && index != self.root && !node.is_settled() {
+                if !follows_roll && index != self.root && !node.is_solved() {
                     node.value += (1.0 - node.value) / node.visits as f32;
                 }
             }
             match need {
-                Need::Nothing(wdl) => decided.push((parked, wdl)),
-                Need::Value | Need::Priors => waiting.push(parked),
+                Need::Nothing(wdl) => decided.push((leaf, wdl)),
+                Need::Value | Need::Priors => waiting.push(leaf),
             }
         }
         for (index, visits, value) in undo.into_iter().rev() {
             (self.nodes[index].visits, self.nodes[index].value) = (visits, value);
         }
-        let evaluations = evaluator.evaluate(&waiting.iter().map(Parked::query).collect::<Vec<_>>())?;
-        for (parked, evaluation) in waiting.iter().zip(&evaluations) {
-            parked.resume(self, evaluation);
+        let evaluations =
+            evaluate_checked(evaluator, &waiting.iter().map(PendingLeaf::query).collect::<Vec<_>>())?;
+        for (leaf, evaluation) in waiting.iter().zip(&evaluations) {
+            leaf.resume(self, evaluation);
         }
-        for (parked, wdl) in &decided {
-            self.back_up(&parked.playout, *wdl);
+        for (leaf, wdl) in &decided {
+            self.back_up(&leaf.playout, *wdl);
         }
-        let played = waiting.iter().chain(decided.iter().map(|(parked, _)| parked));
-        Ok(played.map(|parked| parked.playout.depth()).collect())
+        let mut counts = PlayoutCounts::default();
+        waiting
+            .iter()
+            .chain(decided.iter().map(|(leaf, _)| leaf))
+            .for_each(|leaf| counts.count(&leaf.playout));
+        Ok(counts)
     }
 }

@@ -3,10 +3,11 @@
 
 use rand::RngExt;
 
-use super::Proof;
-use super::tree::{Node, Tree};
+use super::node::Node;
+use super::tree::Tree;
 use crate::network::{Wdl, softmax};
 use crate::random::Random;
+use crate::search::Proof;
 
 /// The paper's c_visit.
 const BASE_VISITS: f32 = 50.0;
@@ -22,7 +23,7 @@ pub(crate) struct Gumbel {
 }
 
 /// What a root search found, for the side to move.
-pub(crate) struct Verdict {
+pub(crate) struct RootResult {
     /// The child to play.
     pub chosen: usize,
     /// Whether the search prefers that child even without the noise.
@@ -36,11 +37,11 @@ pub(crate) struct Verdict {
 struct Candidate {
     child: usize,
     /// Its logit plus its noise.
-    luck: f32,
+    gumbel_score: f32,
 }
 
-/// Deals out the playouts of one search. The root must have its children, and no roll due.
-pub(crate) struct Halving {
+/// Allocates the playouts of one search. The root must have its children, and no roll due.
+pub(crate) struct SequentialHalving {
     settings: Gumbel,
     logits: Vec<f32>,
     candidates: Vec<Candidate>,
@@ -52,16 +53,16 @@ pub(crate) struct Halving {
     share_of_round: u32,
 }
 
-impl Halving {
+impl SequentialHalving {
     pub fn new(tree: &Tree, settings: Gumbel, random: &mut Random) -> Self {
         let logits: Vec<f32> = tree.root_children().iter().map(|child| child.prior.max(1e-20).ln()).collect();
         let mut noise = || -(-random.random::<f32>().max(1e-20).ln()).ln();
         let mut candidates: Vec<Candidate> = logits
             .iter()
             .enumerate()
-            .map(|(child, logit)| Candidate { child, luck: logit + noise() })
+            .map(|(child, logit)| Candidate { child, gumbel_score: logit + noise() })
             .collect();
-        candidates.sort_unstable_by(|one, other| other.luck.total_cmp(&one.luck));
+        candidates.sort_unstable_by(|one, other| other.gumbel_score.total_cmp(&one.gumbel_score));
         candidates.truncate(settings.candidates.min(settings.simulations as usize).max(1));
         // A forced move is searched only enough to give the position a value.
         let left = if logits.len() == 1 { settings.simulations.div_ceil(8) } else { settings.simulations };
@@ -106,7 +107,7 @@ impl Halving {
     fn rank(&mut self, tree: &Tree) {
         let (children, weight) = (tree.root_children(), self.value_weight(tree));
         let score = |candidate: &Candidate| {
-            candidate.luck + weight * worth(&children[candidate.child], self.first_value)
+            candidate.gumbel_score + weight * completed_q(&children[candidate.child], self.first_value)
         };
         self.candidates.sort_unstable_by(|one, other| score(other).total_cmp(&score(one)));
     }
@@ -117,14 +118,14 @@ impl Halving {
         (BASE_VISITS + most_visits.min(self.settings.simulations) as f32) * self.settings.value_scale
     }
 
-    pub fn verdict(mut self, tree: &Tree) -> Verdict {
+    pub fn result(mut self, tree: &Tree) -> RootResult {
         self.rank(tree);
         let (children, weight) = (tree.root_children(), self.value_weight(tree));
-        let unvisited_value = self.mixed_value(children);
+        let unvisited_value = self.v_mix(children);
         let mut policy: Vec<f32> = children
             .iter()
             .zip(&self.logits)
-            .map(|(child, logit)| logit + weight * worth(child, unvisited_value))
+            .map(|(child, logit)| logit + weight * completed_q(child, unvisited_value))
             .collect();
         let best_of = |one: &usize, other: &usize| policy[*one].total_cmp(&policy[*other]);
         let visited = (0..children.len()).filter(|&child| children[child].visits > 0);
@@ -137,11 +138,11 @@ impl Halving {
         let is_preferred = policy[chosen] >= policy[preferred];
         softmax(&mut policy);
         let wdl = tree.root().proof.map_or_else(|| weighted_wdl(tree, &policy), Proof::wdl);
-        Verdict { chosen, is_preferred, policy, wdl }
+        RootResult { chosen, is_preferred, policy, wdl }
     }
 
     /// The paper's v_mix, which stands in for the value of a move that was never visited.
-    fn mixed_value(&self, children: &[Node]) -> f32 {
+    fn v_mix(&self, children: &[Node]) -> f32 {
         let (mut visits, mut prior, mut value) = (0.0, 1e-20, 0.0);
         for child in children.iter().filter(|child| child.visits > 0) {
             visits += child.visits as f32;
@@ -152,9 +153,10 @@ impl Halving {
     }
 }
 
-/// A child's value for the root's mover. A proven result lies beyond any estimate, and the more
+/// The paper's completed Q: a child's value for the root's mover.
+/// A proven result lies beyond any estimate, and the more
 /// so the sooner it comes.
-fn worth(child: &Node, unvisited_value: f32) -> f32 {
+fn completed_q(child: &Node, unvisited_value: f32) -> f32 {
     match child.proof {
         Some(Proof::Loss(plies)) => 2.0 + 8.0 / (f32::from(plies) + 4.0),
         Some(Proof::Win(plies)) => -2.0 - 1.0 / (f32::from(plies) + 4.0),
@@ -179,18 +181,18 @@ fn weighted_wdl(tree: &Tree, policy: &[f32]) -> Wdl {
 
 #[cfg(test)]
 mod tests {
-    use super::{Gumbel, Halving, Tree, Wdl};
+    use super::{Gumbel, SequentialHalving, Tree, Wdl};
     use crate::game::{Game, Rules};
     use crate::random;
-    use crate::search::playout::Playout;
+    use crate::search::mcts::playout::Playout;
 
-    /// Searches a root whose moves have known priors and values, and returns the visits and verdict.
+    /// Searches a root whose moves have known priors and values, and returns the visits and result.
     fn search(
         priors: &[f32],
         values: &[f32],
         simulations: u32,
         seed: u64,
-    ) -> (Vec<u32>, super::Verdict, Vec<usize>) {
+    ) -> (Vec<u32>, super::RootResult, Vec<usize>) {
         let game = Game::start(Rules::default());
         let (mut tree, moves) = (Tree::new(&game, 0), game.position().legal_moves());
         let mut playout = Playout::new(&tree);
@@ -200,33 +202,33 @@ mod tests {
         let place = |child: &super::Node| moves.iter().position(|&listed| listed == child.played()).unwrap();
         let places: Vec<usize> = tree.root_children().iter().map(place).collect();
         let settings = Gumbel { simulations, candidates: 16, value_scale: 1.0 };
-        let mut halving = Halving::new(&tree, settings, &mut random::stream(seed, 0));
+        let mut halving = SequentialHalving::new(&tree, settings, &mut random::stream(seed, 0));
         while let Some(child) = halving.next(&tree) {
             tree.begin(&mut playout, Some(child));
             tree.back_up(&playout, Wdl::from_value(-values[places[child]], 0.0));
         }
         let mut visits: Vec<u32> = tree.root_children().iter().map(|child| child.visits).collect();
         visits.sort_unstable();
-        (visits, halving.verdict(&tree), places)
+        (visits, halving.result(&tree), places)
     }
 
     #[test]
     fn halving_spends_its_budget_in_equal_rounds_and_finds_the_best_move() {
         let values = [0.0, -0.2, 0.1, 0.5, -0.9, 0.0, 0.2, 0.1];
-        let (visits, verdict, places) = search(&[0.125; 8], &values, 48, 1);
+        let (visits, result, places) = search(&[0.125; 8], &values, 48, 1);
         assert_eq!(visits, [2, 2, 2, 2, 6, 6, 14, 14]);
-        assert_eq!(places[verdict.chosen], 3);
-        assert!(verdict.is_preferred && verdict.policy[verdict.chosen] > 0.99);
-        assert!((verdict.wdl.value() - 0.5).abs() < 0.01);
+        assert_eq!(places[result.chosen], 3);
+        assert!(result.is_preferred && result.policy[result.chosen] > 0.99);
+        assert!((result.wdl.value() - 0.5).abs() < 0.01);
     }
 
     #[test]
     fn among_equal_values_it_samples_the_prior() {
         let mut counts = [0_i32; 3];
         for seed in 0..2000 {
-            let (_, verdict, places) = search(&[0.1, 0.6, 0.3], &[0.0; 3], 8, seed);
-            counts[places[verdict.chosen]] += 1;
-            assert_eq!(verdict.is_preferred, places[verdict.chosen] == 1);
+            let (_, result, places) = search(&[0.1, 0.6, 0.3], &[0.0; 3], 8, seed);
+            counts[places[result.chosen]] += 1;
+            assert_eq!(result.is_preferred, places[result.chosen] == 1);
         }
         assert!(
             counts.iter().zip([200, 1200, 600]).all(|(count, expected)| (count - expected).abs() < 70),

@@ -10,7 +10,7 @@ use crate::game::Position;
 use crate::random::scramble;
 use crate::search::prefetch::prefetch;
 
-/// The stored score is at least, at most or exactly the true one.
+/// The tt_entry score is at least, at most or exactly the true one.
 pub(super) const LOWER: u8 = 1;
 pub(super) const UPPER: u8 = 2;
 pub(super) const EXACT: u8 = LOWER | UPPER;
@@ -23,21 +23,21 @@ pub(super) struct Entry {
     pub best: u16,
     pub score: i16,
     /// The network's own score.
-    pub estimate: i16,
+    pub raw_eval: i16,
     pub depth: u8,
     /// The bound in the low two bits, and above them the search that wrote it.
-    pub stamp: u8,
+    pub flags: u8,
 }
 
 impl Entry {
     /// Whether the score lies beyond that one on the side where it is certain.
-    pub fn overrules(self, threshold: i32) -> bool {
-        self.stamp & if i32::from(self.score) >= threshold { LOWER } else { UPPER } != 0
+    pub fn is_bound_beyond(self, threshold: i32) -> bool {
+        self.flags & if i32::from(self.score) >= threshold { LOWER } else { UPPER } != 0
     }
 
     /// With a decisive score counted from so many plies further down. The table counts from the
     /// position itself, and the search from its root.
-    pub fn rebased(self, plies: i32) -> Self {
+    pub fn with_mate_distance(self, plies: i32) -> Self {
         let score = i32::from(self.score);
         if is_decisive(score) {
             Self { score: (score + score.signum() * plies) as i16, ..self }
@@ -47,13 +47,13 @@ impl Entry {
     }
 }
 
-pub(super) struct Table {
+pub(super) struct TranspositionTable {
     /// The key XOR the entry, then the entry: a pair torn by two threads fails the key check.
     slots: Vec<[AtomicU64; 2]>,
     age: u8,
 }
 
-impl Table {
+impl TranspositionTable {
     pub fn new(megabytes: usize) -> Result<Self> {
         let slots = bytemuck::try_zeroed_vec((megabytes << 20) / size_of::<[AtomicU64; 2]>());
         Ok(Self {
@@ -94,11 +94,11 @@ impl Table {
     pub fn store(&self, key: u64, mut entry: Entry) {
         let slot = self.slot(key);
         let old: Entry = bytemuck::cast(slot[1].load(Relaxed));
-        if old.stamp & !EXACT == self.age && entry.stamp != EXACT && old.depth > entry.depth.saturating_add(3)
+        if old.flags & !EXACT == self.age && entry.flags != EXACT && old.depth > entry.depth.saturating_add(3)
         {
             return;
         }
-        entry.stamp |= self.age;
+        entry.flags |= self.age;
         let entry: u64 = bytemuck::cast(entry);
         slot[0].store(key ^ entry, Relaxed);
         slot[1].store(entry, Relaxed);

@@ -1,79 +1,7 @@
-//! The MCTS tree: its nodes, their memory, and keeping a subtree for the next move.
+//! The MCTS tree: its memory, and tree reuse from one move to the next.
 
-use std::ops::Range;
-
-use super::Proof;
-use crate::game::{Game, Kind, MAX_MOVES, Move, Position};
-use crate::network::Wdl;
-
-/// A position in the tree. Its figures are for its own side to move.
-#[derive(Clone, Copy)]
-pub(crate) struct Node {
-    /// The mean of win minus loss over its playouts.
-    pub value: f32,
-    pub draw: f32,
-    pub visits: u32,
-    pub prior: f32,
-    pub proof: Option<Proof>,
-    /// The code of the move that leads here, or the index of the kind rolled.
-    pub(super) edge: u16,
-    pub(super) first_child: u32,
-    pub(super) child_count: u8,
-    /// That many children have been open to visits. The next has the best prior of the rest.
-    /// [`SETTLED`] once the whole subtree is searched.
-    pub(super) opened: u8,
-}
-
-/// More than any node has children.
-const SETTLED: u8 = u8::MAX;
-
-impl Node {
-    pub(super) const fn unvisited(edge: u16, prior: f32) -> Self {
-        Self {
-            value: 0.0,
-            draw: 0.0,
-            visits: 0,
-            prior,
-            proof: None,
-            edge,
-            first_child: 0,
-            child_count: 0,
-            opened: 0,
-        }
-    }
-
-    /// The move that leads here, if the parent is no dice node.
-    pub fn played(&self) -> Move {
-        Move::from_code(self.edge)
-    }
-
-    /// The roll that leads here, if the parent is a dice node.
-    pub(super) fn rolled(&self) -> Kind {
-        Kind::ALL[usize::from(self.edge)]
-    }
-
-    pub fn wdl(&self) -> Wdl {
-        Wdl::from_value(self.value, self.draw)
-    }
-
-    pub(super) fn children(&self) -> Range<usize> {
-        self.first_child as usize..self.first_child as usize + usize::from(self.child_count)
-    }
-
-    /// Whether its figures are exact. Where a die decides, they can be so without a proof.
-    pub(super) fn is_settled(&self) -> bool {
-        self.proof.is_some() || self.opened == SETTLED
-    }
-
-    pub(super) fn settle(&mut self, value: f32, draw: f32) {
-        (self.value, self.draw, self.opened) = (value, draw, SETTLED);
-    }
-
-    pub(super) fn prove(&mut self, proof: Proof) {
-        self.proof = Some(proof);
-        (self.value, self.draw) = (proof.wdl().value(), proof.wdl().draw);
-    }
-}
+use super::node::Node;
+use crate::game::{Game, MAX_MOVES, Position};
 
 /// A search tree. The children of a node lie side by side in one vector.
 pub(crate) struct Tree<S = Vec<Node>> {
@@ -109,23 +37,23 @@ impl Tree {
         Tree { nodes, root, position, history: self.history.clone(), ply, capacity }
     }
 
-    /// Forgets everything and stands at the game's position.
+    /// Empties the tree, and puts its root at the game's position.
     pub fn restart(&mut self, game: &Game) {
         self.nodes.clear();
         self.nodes.push(Node::unvisited(0, 1.0));
-        self.stand_at(0, game);
+        self.set_root(0, game);
     }
 
-    /// Stands at the game's position, keeping what is known of it if the game went through the root.
+    /// Moves the root to the game's position, keeping its subtree if the game went through the root.
     pub fn advance(&mut self, game: &Game) {
         // A childless node may be a repetition or an ending, which a root has to play on from.
         match self.find(game).filter(|&node| self.nodes[node].child_count > 0) {
-            Some(node) => self.stand_at(node, game),
+            Some(node) => self.set_root(node, game),
             None => self.restart(game),
         }
     }
 
-    fn stand_at(&mut self, root: usize, game: &Game) {
+    fn set_root(&mut self, root: usize, game: &Game) {
         (self.root, self.position, self.ply) = (root, *game.position(), game.turns().len());
         self.history.clear();
         self.history.extend(game.repeatable_hashes());
@@ -180,7 +108,6 @@ impl Tree {
     }
 
     /// The most playouts that there is always room for at once.
-    #[cfg(feature = "torch")]
     pub(super) fn widest_batch(&self) -> usize {
         self.capacity / MAX_MOVES / 4
     }
@@ -230,8 +157,8 @@ mod tests {
     use crate::network::sparse::{Nnue, SparseWeights};
     use crate::network::view::Orientation;
     use crate::random;
-    use crate::search::playout::Playout;
-    use crate::search::puct::Puct;
+    use crate::search::mcts::playout::Playout;
+    use crate::search::mcts::puct::Puct;
 
     #[test]
     fn a_full_tree_stays_within_its_memory_and_keeps_every_playout() {

@@ -9,7 +9,7 @@ use crate::random::Random;
 
 /// Which moves of one game are random.
 #[derive(Default)]
-pub(super) struct Opening {
+pub(super) struct RandomMoves {
     plies: usize,
     /// The chance of each later move of a lone Raja. One that searches mates before the army has
     /// come out. The chance holds all game long, or the network would learn that losing pieces
@@ -17,7 +17,7 @@ pub(super) struct Opening {
     lone_raja_lapses: f64,
 }
 
-impl Opening {
+impl RandomMoves {
     pub fn draw(settings: &SelfPlaySettings, random: &mut Random) -> Self {
         if settings.random_plies == 0 || !random.random_bool(settings.random_start_share) {
             return Self::default();

@@ -1,13 +1,14 @@
-//! The first layer, in strips of units that are narrow enough to stay in registers while rows are
-//! exchanged. It is in integers, so that adding a row and later taking it away leaves no error behind.
+//! The NNUE's accumulators: the first layer's sums, in strips of units that are narrow enough to
+//! stay in registers during an update. They are integers, so that adding a row and later
+//! subtracting it leaves no error behind.
 //!
 //! Whatever is not inlined into a kernel is compiled without that kernel's instructions.
 
 use std::ops::Range;
 
 use super::counts::{COUNTS, SIDE_COUNTS, differing};
-use super::inputs::{Board, INPUTS, PIECE_INPUTS};
-use super::lanes::{LANES, Shorts};
+use super::inputs::{INPUTS, PIECE_INPUTS, PieceStates};
+use super::lanes::{I16s, LANES};
 use crate::game::{Bitboard, Position, Square, Threats};
 use crate::network::view::View;
 
@@ -15,11 +16,11 @@ use crate::network::view::View;
 pub(crate) const UNIT: i16 = 1024;
 
 /// A strip's part of a row, or of the sums.
-pub(super) type Row<const BLOCKS: usize> = [Shorts; BLOCKS];
+pub(super) type Row<const BLOCKS: usize> = [I16s; BLOCKS];
 
 /// Some columns of a row as integers, with zeros where they do not fill the strip.
 pub(super) fn quantised<const BLOCKS: usize>(weights: &[f32]) -> Row<BLOCKS> {
-    let mut row = [Shorts([0; LANES]); BLOCKS];
+    let mut row = [I16s([0; LANES]); BLOCKS];
     for (block, weights) in row.iter_mut().zip(weights.as_chunks().0) {
         block.0 = weights.map(|weight: f32| (weight * f32::from(UNIT) + 0.5_f32.copysign(weight)) as i16);
     }
@@ -40,20 +41,26 @@ impl<const BLOCKS: usize> Strip<BLOCKS> {
     }
 }
 
-/// A position as the first layer sees it.
-pub(super) struct Sight<'a> {
+/// The active features of a position.
+pub(super) struct Features<'a> {
     position: &'a Position,
     view: View,
-    board: Board,
+    board: PieceStates,
     planes: [Bitboard; 6],
-    facts: [u64; 2],
+    globals: [u64; 2],
 }
 
-impl<'a> Sight<'a> {
+impl<'a> Features<'a> {
     #[inline(always)]
     pub fn new(position: &'a Position, threats: &Threats, view: View) -> Self {
-        let board = Board::new(position, threats);
-        Self { position, view, planes: board.planes(position), facts: board.facts(position, threats), board }
+        let board = PieceStates::new(position, threats);
+        Self {
+            position,
+            view,
+            planes: board.planes(position),
+            globals: board.globals(position, threats),
+            board,
+        }
     }
 }
 
@@ -64,7 +71,7 @@ pub(super) struct Accumulator<const BLOCKS: usize> {
     pub sums: Row<BLOCKS>,
     planes: [Bitboard; 6],
     inputs: [u16; 64],
-    facts: [u64; 2],
+    globals: [u64; 2],
     counts: [[u8; SIDE_COUNTS]; 2],
 }
 
@@ -75,22 +82,22 @@ impl<const BLOCKS: usize> Accumulator<BLOCKS> {
             sums: strip.bias,
             planes: [Bitboard::EMPTY; 6],
             inputs: [INPUTS as u16; 64],
-            facts: [0; 2],
+            globals: [0; 2],
             counts: [[0; SIDE_COUNTS]; 2],
         }
     }
 
     #[inline(always)]
-    pub fn update(&mut self, strip: &Strip<BLOCKS>, sight: &Sight<'_>) {
+    pub fn update(&mut self, strip: &Strip<BLOCKS>, features: &Features<'_>) {
         let (mut sums, rows) = (self.sums, &strip.rows[..=INPUTS]);
         let changed =
-            sight.planes.iter().zip(&self.planes).fold(0, |changed, (new, old)| changed | (new.0 ^ old.0));
+            features.planes.iter().zip(&self.planes).fold(0, |changed, (new, old)| changed | (new.0 ^ old.0));
         for square in Bitboard(changed) {
-            let input = sight.board.input(sight.position, sight.view, square);
+            let input = features.board.input(features.position, features.view, square);
             let old = std::mem::replace(&mut self.inputs[square.index()], input as u16);
             exchange(&mut sums, &rows[usize::from(old)], &rows[input]);
         }
-        for (word, (new, old)) in sight.facts.into_iter().zip(self.facts).enumerate() {
+        for (word, (new, old)) in features.globals.into_iter().zip(self.globals).enumerate() {
             let (mut gone, mut come) = (Bitboard(old & !new), Bitboard(new & !old));
             let next = |bits: &mut Bitboard| {
                 bits.next().map_or(INPUTS, |bit| PIECE_INPUTS + word * 64 + bit.index())
@@ -99,7 +106,7 @@ impl<const BLOCKS: usize> Accumulator<BLOCKS> {
                 exchange(&mut sums, &rows[next(&mut gone)], &rows[next(&mut come)]);
             }
         }
-        (self.sums, self.planes, self.facts) = (sums, sight.planes, sight.facts);
+        (self.sums, self.planes, self.globals) = (sums, features.planes, features.globals);
     }
 
     #[inline(always)]

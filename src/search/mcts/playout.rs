@@ -1,17 +1,17 @@
-//! One playout in its three steps: descend to a leaf, evaluate it, back up.
+//! One playout in its steps: select a path to a leaf, expand, evaluate, and back up.
 //!
-//! [`Tree::play_out`] runs them in a loop for a sparse network. A batched driver calls them itself,
-//! and parks many playouts at their leaves.
+//! [`Tree::play_out`] runs them in a loop for a direct evaluator. A batched driver calls them itself,
+//! and keeps many playouts waiting at their leaves.
 
 use arrayvec::ArrayVec;
 
-use super::Proof;
+use super::node::Node;
 use super::puct::Puct;
 use super::storage::Storage;
-use super::tree::{Node, Tree};
+use super::tree::Tree;
 use crate::game::{MAX_MOVES, Move, MoveList, Position, Threats};
-use crate::network::Wdl;
-use crate::network::sparse::Nnue;
+use crate::network::{DirectEvaluator, Wdl};
+use crate::search::Proof;
 
 /// What a playout needs in order to go on.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -68,7 +68,6 @@ impl Playout {
     }
 
     /// Each node of the path, and whether a roll leads to it.
-    #[cfg(feature = "torch")]
     pub(super) fn nodes(&self) -> impl Iterator<Item = (usize, bool)> {
         let follows_roll = std::iter::once(false).chain(self.path.iter().map(|step| step.is_dice));
         self.path.iter().map(|step| step.node as usize).zip(follows_roll)
@@ -93,7 +92,7 @@ impl Tree {
         &mut self,
         playout: &mut Playout,
         through: Option<usize>,
-        evaluator: &mut Nnue,
+        evaluator: &mut impl DirectEvaluator,
         puct: &Puct,
     ) {
         self.make_room(2);
@@ -102,7 +101,7 @@ impl Tree {
     }
 
     /// Gives the root its own value and its children, if it lacks them.
-    pub fn prepare_root(&mut self, playout: &mut Playout, evaluator: &mut Nnue) {
+    pub fn prepare_root(&mut self, playout: &mut Playout, evaluator: &mut impl DirectEvaluator) {
         self.make_room(1);
         self.begin(playout, None);
         playout.threats = Threats::of(&playout.position);
@@ -134,7 +133,12 @@ impl Tree {
 impl<S: Storage> Tree<S> {
     /// The rest of a playout that has begun.
     #[inline(always)]
-    pub(super) fn complete(&mut self, playout: &mut Playout, evaluator: &mut Nnue, puct: &Puct) {
+    pub(super) fn complete(
+        &mut self,
+        playout: &mut Playout,
+        evaluator: &mut impl DirectEvaluator,
+        puct: &Puct,
+    ) {
         let wdl = loop {
             match self.descend(playout, puct) {
                 Need::Value => break evaluator.value(&playout.position, &playout.threats),
@@ -146,7 +150,7 @@ impl<S: Storage> Tree<S> {
     }
 
     #[inline(always)]
-    fn expand_with(&mut self, playout: &Playout, evaluator: &mut Nnue) {
+    fn expand_with(&mut self, playout: &Playout, evaluator: &mut impl DirectEvaluator) {
         let (mut moves, mut priors) = (MoveList::new(), [0.0; MAX_MOVES]);
         playout.list_moves(&mut moves);
         let priors = &mut priors[..moves.len()];
@@ -161,7 +165,7 @@ impl<S: Storage> Tree<S> {
             let Step { node: index, is_dice } = playout.end();
             let (index, at_root) = (index as usize, index as usize == self.root);
             let node = self.nodes.at(index);
-            if node.is_settled() && !at_root {
+            if node.is_solved() && !at_root {
                 return Need::Nothing(node.wdl());
             }
             if node.child_count == 0 {
@@ -215,11 +219,11 @@ impl<S: Storage> Tree<S> {
     #[inline(always)]
     pub fn expand(&mut self, playout: &Playout, moves: &[Move], priors: &[f32]) {
         let children = moves.iter().zip(priors).map(|(listed, &prior)| Node::unvisited(listed.code(), prior));
-        let parent = self.adopt(playout, children);
+        let parent = self.add_children(playout, children);
         self.bring_best_prior_first(self.nodes.at(parent).children());
     }
 
-    /// Gives a dice node a child for each face, worth the node's own value until it is visited.
+    /// Gives a dice node a child for each face, completed_q the node's own value until it is visited.
     pub(super) fn expand_dice(&mut self, playout: &Playout) {
         let faces = playout.position.resting_faces(playout.threats.opponent.once);
         let Node { value, draw, .. } = *self.nodes.at(playout.end().node as usize);
@@ -228,11 +232,11 @@ impl<S: Storage> Tree<S> {
             draw,
             ..Node::unvisited(kind as u16, 1.0 / faces.size() as f32)
         };
-        self.adopt(playout, faces.kinds().map(face).collect::<ArrayVec<_, 6>>().into_iter());
+        self.add_children(playout, faces.kinds().map(face).collect::<ArrayVec<_, 6>>().into_iter());
     }
 
     #[inline(always)]
-    fn adopt(&mut self, playout: &Playout, children: impl ExactSizeIterator<Item = Node>) -> usize {
+    fn add_children(&mut self, playout: &Playout, children: impl ExactSizeIterator<Item = Node>) -> usize {
         let (parent, added) = (playout.leaf(), self.nodes.add(children));
         self.nodes.at_mut(parent).child_count = added.len() as u8;
         self.nodes.at_mut(parent).first_child = added.start as u32;
@@ -244,7 +248,7 @@ impl<S: Storage> Tree<S> {
         self.nodes
             .at(dice)
             .children()
-            .min_by_key(|&face| (self.nodes.at(face).is_settled(), self.nodes.at(face).visits))
+            .min_by_key(|&face| (self.nodes.at(face).is_solved(), self.nodes.at(face).visits))
             .unwrap_or(dice)
     }
 
@@ -252,7 +256,7 @@ impl<S: Storage> Tree<S> {
     #[inline(always)]
     pub fn back_up(&mut self, playout: &Playout, leaf: Wdl) {
         let (mut value, mut draw) = (leaf.value(), leaf.draw);
-        let mut settled_below = false;
+        let mut solved_below = false;
         for (height, step) in playout.path.iter().rev().enumerate() {
             let index = step.node as usize;
             if height > 0 && !step.is_dice {
@@ -261,13 +265,13 @@ impl<S: Storage> Tree<S> {
             if height > 0 && step.is_dice {
                 (value, draw) = self.sample_that_averages_faces(index);
             }
-            if settled_below && self.settle_from_children(index, step.is_dice) {
+            if solved_below && self.solve_from_children(index, step.is_dice) {
                 (value, draw) = (self.nodes.at(index).value, self.nodes.at(index).draw);
             }
             let node = self.nodes.at_mut(index);
             node.visits = node.visits.saturating_add(1);
-            settled_below = node.is_settled();
-            if !settled_below {
+            solved_below = node.is_solved();
+            if !solved_below {
                 let share = 1.0 / node.visits as f32;
                 node.value += (value - node.value) * share;
                 node.draw += (draw - node.draw) * share;
@@ -292,19 +296,19 @@ impl<S: Storage> Tree<S> {
     }
 
     /// Proves a node, or else gives it its exact expected result, if its children allow either.
-    pub(super) fn settle_from_children(&mut self, parent: usize, is_dice: bool) -> bool {
+    pub(super) fn solve_from_children(&mut self, parent: usize, is_dice: bool) -> bool {
         let children = self.nodes.span(self.nodes.at(parent).children());
         let proofs = children.iter().map(|child| child.proof);
         if let Some(proof) = if is_dice { Proof::of_every_face(proofs) } else { Proof::of_best_move(proofs) }
         {
             self.nodes.at_mut(parent).prove(proof);
-        } else if children.iter().all(Node::is_settled) {
+        } else if children.iter().all(Node::is_solved) {
             let (value, draw) = match children.iter().min_by(|one, other| one.value.total_cmp(&other.value)) {
                 Some(best) if !is_dice => (-best.value, best.draw),
                 _ => self.mean_of_children(parent),
             };
-            self.nodes.at_mut(parent).settle(value, draw);
+            self.nodes.at_mut(parent).solve(value, draw);
         }
-        self.nodes.at(parent).is_settled()
+        self.nodes.at(parent).is_solved()
     }
 }

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::Proof;
-use super::prefetch::prefetch;
+use super::node::Node;
 use super::storage::Storage;
-use super::tree::{Node, Tree};
+use super::tree::Tree;
+use crate::search::Proof;
+use crate::search::prefetch::prefetch;
+use crate::search::tunables::Params;
 
 /// Lifts every score above 0, even a lost position's with the largest penalty.
 const SCORE_OFFSET: f32 = 4.0;
@@ -17,13 +19,24 @@ const GROWTH_RATE: f32 = 0.007_071;
 pub(crate) struct Puct {
     /// The weight of the prior against the value.
     pub exploration: f32,
-    /// An unvisited move is taken to be worth its parent's value less this.
-    pub first_play_penalty: f32,
+    /// First play urgency (FPU): an unvisited move is taken to be completed_q its parent's value less this.
+    pub fpu_reduction: f32,
+}
+
+impl Puct {
+    /// The constants for play. Self-play takes its own from the run's settings.
+    pub(in crate::search) fn new(params: &Params) -> Self {
+        let fraction = |thousandths: i32| thousandths as f32 / 1000.0;
+        Self {
+            exploration: fraction(params.puct_exploration()),
+            fpu_reduction: fraction(params.puct_fpu_reduction()),
+        }
+    }
 }
 
 impl Default for Puct {
     fn default() -> Self {
-        Self { exploration: 0.7, first_play_penalty: 0.05 }
+        Self::new(&Params::DEFAULT)
     }
 }
 
@@ -36,7 +49,7 @@ impl<S: Storage> Tree<S> {
         let (children, root_of_visits) = (node.children(), (node.visits as f32).sqrt());
         let growth = 1.0 + (root_of_visits * GROWTH_RATE).min(2.0);
         let exploration = puct.exploration * growth * root_of_visits;
-        let unvisited_value = node.value - puct.first_play_penalty;
+        let unvisited_value = node.value - puct.fpu_reduction;
         let next_to_open = children.start + usize::from(node.opened);
 
         // Positive floats sort as their bits do, so the best is one maximum, with no branch to
@@ -46,7 +59,7 @@ impl<S: Storage> Tree<S> {
             let score = match child.proof {
                 Some(Proof::Win(_)) => 0.0,
                 // There is nothing left to explore.
-                _ if child.is_settled() => SCORE_OFFSET + value,
+                _ if child.is_solved() => SCORE_OFFSET + value,
                 _ => SCORE_OFFSET + value + exploration * child.prior / (child.visits as f32 + 1.0),
             };
             u64::from(score.to_bits()) << 8 | (255 - place as u64)

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::tree::Node;
+use super::node::Node;
 
 /// Nodes by number, with room for more.
 pub(crate) trait Storage {
@@ -53,25 +53,25 @@ impl Storage for Vec<Node> {
     }
 }
 
-/// A vector that is lent to several threads, which add nodes in its spare capacity.
-pub(super) struct Commons<'a> {
+/// A vector that several threads share, which add nodes in its spare capacity.
+pub(super) struct SharedNodes<'a> {
     base: *mut Node,
     length: AtomicUsize,
     capacity: usize,
     _borrowed: PhantomData<&'a mut Vec<Node>>,
 }
 
-// SAFETY: nodes are reached only through plots, whose makers promise to keep them apart.
-unsafe impl Sync for Commons<'_> {}
+// SAFETY: nodes are reached only through `ThreadNodes`, whose makers promise to keep them apart.
+unsafe impl Sync for SharedNodes<'_> {}
 
-impl Commons<'_> {
-    /// Lends out a vector with room for so many more nodes.
-    pub fn lend<T>(nodes: &mut Vec<Node>, room: usize, work: impl FnOnce(&Commons<'_>) -> T) -> T {
+impl SharedNodes<'_> {
+    /// Shares a vector with room for so many more nodes.
+    pub fn share<T>(nodes: &mut Vec<Node>, room: usize, work: impl FnOnce(&SharedNodes<'_>) -> T) -> T {
         nodes.reserve(room);
         let (length, capacity) = (nodes.len().into(), nodes.len() + room);
-        let commons = Commons { base: nodes.as_mut_ptr(), length, capacity, _borrowed: PhantomData };
-        let outcome = work(&commons);
-        let length = commons.length.into_inner();
+        let shared = SharedNodes { base: nodes.as_mut_ptr(), length, capacity, _borrowed: PhantomData };
+        let outcome = work(&shared);
+        let length = shared.length.into_inner();
         // SAFETY: `add` has filled every place that it took, or else it panicked past this line.
         unsafe { nodes.set_len(length) };
         outcome
@@ -82,16 +82,16 @@ impl Commons<'_> {
     }
 
     /// # Safety
-    /// A plot must touch only nodes that exist and that no other plot touches meanwhile.
-    pub unsafe fn plot(&self) -> Plot<'_> {
-        Plot(self)
+    /// A thread must touch only nodes that exist and that no other thread touches meanwhile.
+    pub unsafe fn for_thread(&self) -> ThreadNodes<'_> {
+        ThreadNodes(self)
     }
 }
 
-/// One thread's part of the commons.
-pub(super) struct Plot<'a>(&'a Commons<'a>);
+/// One thread's access to the shared nodes.
+pub(super) struct ThreadNodes<'a>(&'a SharedNodes<'a>);
 
-impl Plot<'_> {
+impl ThreadNodes<'_> {
     #[inline(always)]
     fn start(&self, range: &Range<usize>) -> *mut Node {
         assert!(range.start <= range.end && range.end <= self.0.capacity);
@@ -99,10 +99,10 @@ impl Plot<'_> {
     }
 }
 
-impl Storage for Plot<'_> {
+impl Storage for ThreadNodes<'_> {
     #[inline(always)]
     fn span(&self, range: Range<usize>) -> &[Node] {
-        // SAFETY: the range is in the vector, and see `Commons::plot`.
+        // SAFETY: the range is in the vector, and see `SharedNodes::for_thread`.
         unsafe { std::slice::from_raw_parts(self.start(&range), range.len()) }
     }
 

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::tree::{Node, Tree};
-use super::{Analysis, Face, Line, Proof};
+use super::node::Node;
+use super::tree::Tree;
 use crate::game::Position;
+use crate::search::{Analysis, Face, Line, Proof};
 
 const LONGEST_LINE: usize = 40;
 
@@ -66,8 +67,8 @@ impl Tree {
 /// Which of two moves is better: by proven result, then visits unless all values are exact, then
 /// value, then prior.
 fn preference(parent: &Node, one: &Node, other: &Node) -> std::cmp::Ordering {
-    let visits = |child: &Node| if parent.proof.is_none() && parent.is_settled() { 0 } else { child.visits };
-    let rank = |child: &Node| (child.proof.map_or(0, |proof| proof.before_move().merit()), visits(child));
+    let visits = |child: &Node| if parent.proof.is_none() && parent.is_solved() { 0 } else { child.visits };
+    let rank = |child: &Node| (child.proof.map_or(0, |proof| proof.before_move().rank()), visits(child));
     rank(one)
         .cmp(&rank(other))
         .then(other.value.total_cmp(&one.value))

@@ -1,25 +1,25 @@
-//! The order in which alpha-beta tries moves: the network's priors, bent by what has cut off.
+//! The move picker: moves in order of negative log prior (NLP), less their history scores.
 
 use arrayvec::ArrayVec;
 
 use crate::game::{MAX_MOVES, Move, MoveList, Position, Threats};
-use crate::network::sparse::Nnue;
+use crate::network::DirectEvaluator;
 
-/// Surprise is counted in this many units for each halving of the probability.
-pub(super) const HALVING: i32 = 256;
+/// A move half as likely has this much more NLP.
+pub(super) const NLP_PER_BIT: i32 = 256;
 /// History can make a move look this much more or less likely.
-const HISTORY_REACH: i32 = 3 * HALVING;
+const HISTORY_REACH: i32 = 3 * NLP_PER_BIT;
 const HISTORY_SCALE: i32 = 16;
 
 /// How often each move has refuted a line lately, by itself and as an answer to the last move.
 pub(super) struct History {
-    by_squares: Vec<i16>,
-    as_answer: Vec<i16>,
+    butterfly: Vec<i16>,
+    continuation: Vec<i16>,
 }
 
 impl History {
     pub fn new() -> Self {
-        Self { by_squares: vec![0; 2 << 12], as_answer: vec![0; 2 * 6 * 64 * 64] }
+        Self { butterfly: vec![0; 2 << 12], continuation: vec![0; 2 * 6 * 64 * 64] }
     }
 
     #[inline(always)]
@@ -33,17 +33,17 @@ impl History {
     }
 
     #[inline(always)]
-    fn merit(&self, position: &Position, last: Move, listed: Move) -> i32 {
-        let [by_squares, as_answer] = Self::places(position, last, listed);
-        (i32::from(self.by_squares[by_squares]) + i32::from(self.as_answer[as_answer])) / (2 * HISTORY_SCALE)
+    fn score(&self, position: &Position, last: Move, listed: Move) -> i32 {
+        let [butterfly, continuation] = Self::places(position, last, listed);
+        (i32::from(self.butterfly[butterfly]) + i32::from(self.continuation[continuation]))
+            / (2 * HISTORY_SCALE)
     }
 
     /// Rewards the move that cut off, and marks down those tried before it.
-    pub fn learn(&mut self, position: &Position, last: Move, refutation: Move, failed: &[Move], depth: i32) {
-        let step = (120 * depth).min(1200);
-        for (&listed, step) in failed.iter().map(|failed| (failed, -step)).chain([(&refutation, step)]) {
-            let [by_squares, as_answer] = Self::places(position, last, listed);
-            for count in [&mut self.by_squares[by_squares], &mut self.as_answer[as_answer]] {
+    pub fn update(&mut self, position: &Position, last: Move, best_move: Move, failed: &[Move], step: i32) {
+        for (&listed, step) in failed.iter().map(|failed| (failed, -step)).chain([(&best_move, step)]) {
+            let [butterfly, continuation] = Self::places(position, last, listed);
+            for count in [&mut self.butterfly[butterfly], &mut self.continuation[continuation]] {
                 *count += (step - i32::from(*count) * step.abs() / (HISTORY_REACH * HISTORY_SCALE)) as i16;
             }
         }
@@ -51,15 +51,15 @@ impl History {
 }
 
 /// The moves of a node, handed out likeliest first.
-pub(super) struct Queue {
-    /// Surprise in the high half and the move's code in the low, so that the least comes first.
+pub(super) struct MovePicker {
+    /// The NLP in the high half and the move's code in the low, so that the least comes first.
     keys: ArrayVec<i32, MAX_MOVES>,
 }
 
-impl Queue {
+impl MovePicker {
     #[inline(always)]
     pub fn new(
-        evaluator: &mut Nnue,
+        evaluator: &mut impl DirectEvaluator,
         history: Option<(&History, Move)>,
         position: &Position,
         threats: &Threats,
@@ -71,9 +71,9 @@ impl Queue {
         }
         let key = |(&listed, prior): (&Move, &f32)| {
             // A float's bits are its base-2 logarithm, near enough.
-            let surprise = (1_f32.to_bits() as i32 - prior.to_bits() as i32) / ((1 << 23) / HALVING);
-            let merit = history.map_or(0, |(history, last)| history.merit(position, last, listed));
-            (surprise.min(40 * HALVING) - merit) << 16 | i32::from(listed.code())
+            let nlp = (1_f32.to_bits() as i32 - prior.to_bits() as i32) / ((1 << 23) / NLP_PER_BIT);
+            let score = history.map_or(0, |(history, last)| history.score(position, last, listed));
+            (nlp.min(40 * NLP_PER_BIT) - score) << 16 | i32::from(listed.code())
         };
         Self { keys: moves.iter().zip(&priors).map(key).collect() }
     }
@@ -84,8 +84,8 @@ impl Queue {
     }
 }
 
-impl Iterator for Queue {
-    /// A move and how surprising it is.
+impl Iterator for MovePicker {
+    /// A move and its NLP.
     type Item = (Move, i32);
 
     #[inline(always)]

@@ -1,0 +1,97 @@
+//! When an MCTS search stops, and when it reports.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::playout::Playout;
+use super::tree::Tree;
+use crate::search::time::TimeBudget;
+use crate::search::tunables::Params;
+use crate::search::{Analysis, Limits};
+
+const REPORT_INTERVAL: Duration = Duration::from_millis(250);
+/// The mean depth of a playout hardly grows, so a depth limit stands for a number of playouts.
+const PLAYOUTS_AT_DEPTH_ZERO: u64 = 16;
+/// A node counts its visits in 32 bits.
+const MAX_PLAYOUTS: u64 = 1 << 31;
+
+/// The limits of one search, and its work so far.
+pub(in crate::search) struct SearchControl<'a> {
+    pub(super) counts: PlayoutCounts,
+    started: Instant,
+    max_playouts: u64,
+    time: Duration,
+    next_report: Duration,
+    stop: &'a AtomicBool,
+    report: &'a mut dyn FnMut(&Analysis),
+}
+
+impl<'a> SearchControl<'a> {
+    pub fn new(
+        limits: &Limits,
+        params: &Params,
+        started: Instant,
+        stop: &'a AtomicBool,
+        report: &'a mut dyn FnMut(&Analysis),
+    ) -> Self {
+        let by_depth = limits.depth.map(|depth| PLAYOUTS_AT_DEPTH_ZERO << depth.min(24));
+        Self {
+            counts: PlayoutCounts::default(),
+            started,
+            max_playouts: limits.nodes.into_iter().chain(by_depth).fold(MAX_PLAYOUTS, u64::min),
+            time: TimeBudget::new(limits, params).soft,
+            next_report: REPORT_INTERVAL,
+            stop,
+            report,
+        }
+    }
+
+    /// How many more playouts may run before asking again; 0 ends the search.
+    pub(super) fn playouts_allowed(&mut self, tree: &Tree) -> u64 {
+        if self.counts.playouts > 0 && self.is_out_of_time()
+            || tree.root().is_solved()
+            || tree.root_children().is_empty()
+        {
+            return 0;
+        }
+        let elapsed = self.started.elapsed();
+        if elapsed >= self.next_report {
+            self.next_report = elapsed + REPORT_INTERVAL;
+            let analysis = self.analysis(tree);
+            (self.report)(&analysis);
+        }
+        self.playouts_left()
+    }
+
+    pub(super) fn playouts_left(&self) -> u64 {
+        self.max_playouts.saturating_sub(self.counts.playouts)
+    }
+
+    pub(super) fn is_out_of_time(&self) -> bool {
+        self.started.elapsed() >= self.time || self.stop.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn analysis(&self, tree: &Tree) -> Analysis {
+        let PlayoutCounts { playouts, plies } = self.counts;
+        tree.analysis(playouts, plies.div_ceil(playouts.max(1)).max(1) as u32, self.started.elapsed())
+    }
+}
+
+/// A number of playouts, and the sum of their depths.
+#[derive(Clone, Copy, Default)]
+pub(super) struct PlayoutCounts {
+    pub playouts: u64,
+    pub plies: u64,
+}
+
+impl PlayoutCounts {
+    #[inline(always)]
+    pub fn count(&mut self, playout: &Playout) {
+        self.playouts += 1;
+        self.plies += playout.depth() as u64;
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self { playouts: self.playouts + other.playouts, plies: self.plies + other.plies }
+    }
+}

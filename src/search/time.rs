@@ -1,0 +1,50 @@
+//! Time management: how much of a clock one move may take.
+
+use std::time::Duration;
+
+use super::Limits;
+use super::tunables::Params;
+
+/// Kept back from a clock for the referee and the operating system.
+const MOVE_OVERHEAD: Duration = Duration::from_millis(20);
+
+/// The time that a search may take.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TimeBudget {
+    /// What an ordinary move should take.
+    pub soft: Duration,
+    /// What no move may exceed.
+    pub hard: Duration,
+}
+
+impl TimeBudget {
+    pub(super) fn new(limits: &Limits, params: &Params) -> Self {
+        let fixed = limits.movetime.unwrap_or(Duration::MAX);
+        let Some(clock) = limits.clock else {
+            return Self { soft: fixed, hard: fixed };
+        };
+        // A twentieth of a long clock, and more of a short one, is never touched.
+        let spendable = clock.remaining.saturating_sub(MOVE_OVERHEAD + clock.remaining / 20);
+        let planned = params.time_moves_to_go() as u32;
+        let moves = clock.moves_to_go.unwrap_or(planned).clamp(1, planned);
+        let soft = (spendable / moves).saturating_add(percent(clock.increment, params.time_increment()));
+        let hard = percent(soft, params.time_hard_limit()).min(spendable / moves.min(4)).min(fixed);
+        Self { soft: soft.min(hard), hard }
+    }
+
+    /// The soft limit, which shrinks as the best move takes a greater share of the nodes.
+    pub(super) fn soft_for_node_share(self, share: f64, params: &Params) -> Duration {
+        percent(self.soft, params.time_nodes_base() - (f64::from(params.time_nodes_share()) * share) as i32)
+    }
+}
+
+fn percent(time: Duration, percent: i32) -> Duration {
+    (time / 100).saturating_mul(percent.max(0) as u32)
+}
+
+impl Limits {
+    /// The time that an ordinary move should take.
+    pub(crate) fn soft_time(&self) -> Duration {
+        TimeBudget::new(self, &Params::DEFAULT).soft
+    }
+}
