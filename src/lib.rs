@@ -4,9 +4,11 @@
 
 #![warn(missing_docs)]
 
-mod files;
+mod parse;
 mod spelling;
 mod spreadsheet;
+
+pub mod files;
 
 pub mod random;
 
@@ -17,6 +19,10 @@ pub mod network;
 pub mod search;
 
 pub mod store;
+
+mod readers;
+
+pub mod uci;
 
 #[cfg(all(feature = "torch", feature = "store"))]
 mod selfplay;

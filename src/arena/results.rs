@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::players::{Offence, Training};
-use super::reading::{PgnReader, Record};
 use super::stats::{Meeting, Meetings, Tally};
 use crate::game::{Rules, Side};
+use crate::readers::{PgnGame, PgnReader};
 
 /// The fit takes time with the cube of this.
 pub(crate) const MAX_PLAYERS: usize = 2000;
@@ -54,7 +54,7 @@ impl Results {
         })
     }
 
-    fn read(&mut self, path: &Path, check: impl Fn(&Record) -> Result<()>) -> Result<()> {
+    fn read(&mut self, path: &Path, check: impl Fn(&PgnGame) -> Result<()>) -> Result<()> {
         let mut reader = PgnReader::open(path)?;
         let mut read_all = || {
             let mut games = 0_u64;
@@ -90,7 +90,7 @@ impl Results {
         if one < other { meeting } else { meeting.flipped() }
     }
 
-    pub(crate) fn add(&mut self, record: &Record) -> Result<()> {
+    pub(crate) fn add(&mut self, record: &PgnGame) -> Result<()> {
         let Some(half_points) = record.half_points else {
             self.unfinished += 1;
             return Ok(());
@@ -125,15 +125,14 @@ impl Results {
             *self.endings.entry(ending.to_owned()).or_default() += 1;
         }
         if self.variants.len() < MAX_LABELS {
-            let changes = record.tag("Rules").map(|changes| format!(" ({changes})")).unwrap_or_default();
-            self.variants.extend(record.tag("Variant").map(|name| name.to_lowercase() + &changes));
+            self.variants.extend(record.variant());
         }
         let is_new = self.seen.insert(digest((players, record.tag("FEN"), record.movetext())));
         self.duplicates += u64::from(!is_new && !record.movetext().is_empty());
         Ok(())
     }
 
-    fn seated(&mut self, record: &Record, side: Side) -> Result<usize> {
+    fn seated(&mut self, record: &PgnGame, side: Side) -> Result<usize> {
         let [name, run, seconds] = tags_of(side);
         let number = record.tag(name).with_context(|| format!("the game has no {side} tag"));
         let number =

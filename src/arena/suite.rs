@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::event::open_entrants;
 use super::players::{Entrant, Fault, Player, Samples};
-use super::reading::{EpdLine, TEXT_LIMIT, read_epd};
 use super::referee::{Referee, Seat};
 use super::{Limit, Score, Settings, parse};
 use crate::game::{Game, Move};
+use crate::readers::{EpdLine, MAX_TEXT_BYTES, read_epd};
 use crate::{files, random};
 
 const USUAL_LIMIT: Limit = Limit::Movetime(Duration::from_secs(1));
@@ -57,7 +57,7 @@ pub struct Attempt {
 impl Suite {
     /// Reads an EPD file for the first player of the settings, under their rules and limit.
     pub fn open(path: &Path, settings: &Settings, stop: &AtomicBool) -> Result<Self> {
-        let text = files::read_text(path, TEXT_LIMIT)?;
+        let text = files::read_text(path, MAX_TEXT_BYTES)?;
         let (rules, entrants) = open_entrants(settings, USUAL_LIMIT, 1, &mut Samples::new())?;
         let entrant = entrants.into_iter().flatten().next().context("a test suite needs a player")?;
         let problem = |read: EpdLine| Problem::new(&read).with_context(|| format!("line {}", read.line));

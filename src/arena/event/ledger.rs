@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 
 use super::plan::EVENT_PREFIX;
-use crate::arena::reading::{PgnReader, Record};
+use crate::readers::{PgnGame, PgnReader};
 
 /// A power cut loses at most this much play; `kill -9` loses nothing that was written.
 const SYNC_INTERVAL: Duration = Duration::from_secs(5);
@@ -41,12 +41,12 @@ impl Ledger {
     }
 
     /// Shows `take` each whole game, and cuts off a last one of ours that was not written to its end.
-    pub fn recover(&mut self, take: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+    pub fn recover(&mut self, take: impl FnMut(&PgnGame) -> Result<()>) -> Result<()> {
         let recovered = if self.is_file { self.read_and_mend(take) } else { Ok(()) };
         recovered.with_context(|| format!("cannot add games to {}", self.path.display()))
     }
 
-    fn read_and_mend(&mut self, mut take: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+    fn read_and_mend(&mut self, mut take: impl FnMut(&PgnGame) -> Result<()>) -> Result<()> {
         let mut reader = PgnReader::new(BufReader::with_capacity(1 << 16, &self.file));
         let mut whole = 0;
         let ending = loop {

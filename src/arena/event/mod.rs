@@ -20,9 +20,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::players::Samples;
-use super::reading::{PgnReader, Record};
 use super::{MatchReport, Results, Standings, Verdict};
 use crate::game::Rules;
+use crate::readers::{PgnGame, PgnReader};
 use crate::spelling;
 use ledger::Ledger;
 use manifest::Manifest;
@@ -148,7 +148,7 @@ impl Event {
     }
 
     /// Games just played pass through here as text too, so a resumed event cannot differ.
-    fn count(&mut self, record: &Record) -> Result<()> {
+    fn count(&mut self, record: &PgnGame) -> Result<()> {
         let player = |tag| self.results.number(record.tag(tag)?);
         let fixture = || {
             let round = record.tag("Round")?.parse::<u64>().ok()?.checked_sub(1)?;

@@ -17,6 +17,7 @@ use crate::arena::{Limit, Sprt};
 use crate::game::{Game, Rules, Side};
 use crate::network::Network;
 use crate::random::{self, Random};
+use crate::readers::Book;
 
 /// Every `Event` tag begins with this.
 pub(super) const EVENT_PREFIX: &str = "chaturanga-eval ";
@@ -84,7 +85,9 @@ impl Plan {
         let (seed, plies) = (settings.seed, settings.opening_plies);
         let shuffle = settings.shuffle_book.then(|| random::stream(seed, u64::MAX));
         let openings = match &settings.book {
-            Some(book) => Openings::read(book, rules, plies.unwrap_or(usize::MAX), shuffle)?,
+            Some(book) => {
+                Openings::from_book(Book::read(book, rules, plies.unwrap_or(usize::MAX))?.openings, shuffle)
+            }
             None => Openings::Generated { rules, plies: plies.unwrap_or(USUAL_OPENING_PLIES) },
         };
         let players = entrants.iter().map(|entrant| format!("{}: {}", entrant.name, entrant.identity));

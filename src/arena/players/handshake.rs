@@ -8,9 +8,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::process::{Process, Wait};
 use super::{Fault, Offence, fairy};
-use crate::arena::uci::{ENGINE_NAME, ERROR_PREFIX};
 use crate::game::Rules;
 use crate::spelling;
+use crate::uci::{ENGINE_NAME, ERROR_PREFIX};
 
 /// The value of `variant` for an engine that plays only this game, and has no `UCI_Variant`.
 const NO_VARIANT: &str = "none";

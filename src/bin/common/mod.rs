@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use chaturanga::game::Rules;
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 /// The flags that choose a rule set.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -35,14 +35,32 @@ pub fn say(text: impl std::fmt::Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{text}")?)
 }
 
-/// A flag that Ctrl-C or SIGTERM raises. A second signal ends the program at once.
+/// Prints a line to standard error. Unlike `eprintln!`, it lets the work go on if nobody reads it.
+pub fn log(text: impl std::fmt::Display) {
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+/// A flag that Ctrl-C, SIGTERM or a closing terminal raises. Once it is raised, Ctrl-C or SIGTERM
+/// ends the program at once. SIGHUP never does, since a closing terminal may send two.
 pub fn stop_on_signal() -> Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, stop.clone())?;
         signal_hook::flag::register(signal, stop.clone())?;
     }
+    if !is_ignored(SIGHUP) {
+        signal_hook::flag::register(SIGHUP, stop.clone())?;
+    }
     Ok(stop)
+}
+
+/// Whether the program was started with a signal ignored, as `nohup` does for SIGHUP.
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills in the current one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Ends the program, with one message if it failed.
@@ -53,7 +71,7 @@ pub fn finish(outcome: Result<()>) -> ExitCode {
     };
     match outcome {
         Err(error) if !reader_left(&error) => {
-            eprintln!("error: {error:#}");
+            log(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

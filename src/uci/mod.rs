@@ -2,8 +2,11 @@
 
 mod commands;
 mod info;
+mod options;
+mod score;
 mod session;
-mod setup;
+
+pub use score::Score;
 
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
@@ -15,8 +18,8 @@ use anyhow::Result;
 
 use crate::game::Rules;
 use commands::{Command, Urgency, Waiting};
+use options::Setup;
 use session::Session;
-use setup::Setup;
 
 pub(crate) const ENGINE_NAME: &str = "Chaturanga";
 pub(crate) const ERROR_PREFIX: &str = "info string error: ";

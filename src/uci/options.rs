@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use crate::arena::parse;
 use crate::game::Rules;
 use crate::network::Network;
+use crate::parse;
 use crate::search::{Engine, EngineOptions};
 use crate::spelling;
 
@@ -106,5 +106,5 @@ impl Setup {
 }
 
 fn load(path: &Path) -> Result<(String, Network)> {
-    Ok((path.display().to_string(), crate::arena::load_checkpoint(path)?))
+    Ok((path.display().to_string(), crate::readers::load_checkpoint(path)?))
 }

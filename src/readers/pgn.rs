@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::TEXT_LIMIT;
-use super::record::{Record, Roll, Tag};
+use super::MAX_TEXT_BYTES;
+use super::pgn_game::{PgnGame, Roll, Tag};
 use super::scanner::Scanner;
 use crate::files;
 use crate::game::Kind;
@@ -15,14 +15,14 @@ use crate::game::Kind;
 const MAX_PLIES: usize = 200_000;
 const MAX_TAGS: usize = 200;
 /// The bytes of a tag, and as many of a comment as are searched for a roll.
-const LONGEST_TAG: usize = 4096;
-const LONGEST_WORD: usize = 40;
+const MAX_TAG_BYTES: usize = 4096;
+const MAX_TOKEN_BYTES: usize = 40;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// Reads games one at a time. Its errors name the line but not the file.
 pub(crate) struct PgnReader<R> {
     scanner: Scanner<R>,
-    record: Record,
+    record: PgnGame,
     text: Vec<u8>,
     /// A tag that turned out to begin the next game.
     carried: Option<Tag>,
@@ -38,13 +38,13 @@ impl PgnReader<Box<dyn BufRead>> {
             return Ok(Self::new(Box::new(file)));
         }
         ensure!(path.is_file(), "{} is binary or compressed, not text", path.display());
-        Ok(Self::new(Box::new(Cursor::new(files::read_text(path, TEXT_LIMIT)?))))
+        Ok(Self::new(Box::new(Cursor::new(files::read_text(path, MAX_TEXT_BYTES)?))))
     }
 }
 
 impl<R: BufRead> PgnReader<R> {
     pub fn new(source: R) -> Self {
-        Self { scanner: Scanner::new(source), record: Record::default(), text: Vec::new(), carried: None }
+        Self { scanner: Scanner::new(source), record: PgnGame::default(), text: Vec::new(), carried: None }
     }
 
     /// The bytes read so far: up to the result of the last game, if it had one.
@@ -53,7 +53,7 @@ impl<R: BufRead> PgnReader<R> {
     }
 
     /// The next game, which lasts until the next call.
-    pub fn next_game(&mut self) -> Result<Option<&Record>> {
+    pub fn next_game(&mut self) -> Result<Option<&PgnGame>> {
         self.record.clear();
         if let Some(tag) = self.carried.take() {
             self.record.line = tag.line;
@@ -103,10 +103,10 @@ impl<R: BufRead> PgnReader<R> {
             !is_line_end(byte) && (quoted || byte != b']')
         };
         self.scanner.step();
-        if self.scanner.keep(inside, &mut self.text, LONGEST_TAG)? == Some(b']') {
+        if self.scanner.keep(inside, &mut self.text, MAX_TAG_BYTES)? == Some(b']') {
             self.scanner.step();
         }
-        ensure!(self.text.len() < LONGEST_TAG, "line {line}: a tag is longer than {LONGEST_TAG} bytes");
+        ensure!(self.text.len() < MAX_TAG_BYTES, "line {line}: a tag is longer than {MAX_TAG_BYTES} bytes");
         // PGN's own encoding is Latin-1, but most files today are UTF-8.
         let text = str::from_utf8(&self.text)
             .map_or_else(|_| encoding_rs::WINDOWS_1252.decode(&self.text).0, Into::into);
@@ -132,7 +132,7 @@ impl<R: BufRead> PgnReader<R> {
 
     fn comment(&mut self) -> Result<()> {
         let line = self.scanner.line;
-        let end = self.scanner.keep(|byte| byte != b'}', &mut self.text, LONGEST_TAG)?;
+        let end = self.scanner.keep(|byte| byte != b'}', &mut self.text, MAX_TAG_BYTES)?;
         // Without this, a lost brace would silently swallow the games up to the next comment.
         let swallows_game = self.scanner.line > line && after(&self.text, b"\n[Event \"").is_some();
         ensure!(end.is_some() && !swallows_game, "line {line}: the comment that `{{` opens is never closed");
@@ -178,7 +178,7 @@ impl<R: BufRead> PgnReader<R> {
         let line = self.scanner.line;
         let in_word =
             |byte| !is_blank(byte) && !matches!(byte, b'[' | b']' | b'{' | b'}' | b'(' | b')' | b';');
-        self.scanner.keep(in_word, &mut self.text, LONGEST_WORD)?;
+        self.scanner.keep(in_word, &mut self.text, MAX_TOKEN_BYTES)?;
         // Files that were joined have a byte order mark in the middle.
         let word = self.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.text);
         if let Some(half_points) = result(word) {

@@ -6,7 +6,7 @@ use crate::game::{Game, GameError, Kind, Rules};
 
 /// What [`PgnReader`](super::PgnReader) found of a game, without comments and variations.
 #[derive(Default)]
-pub(crate) struct Record {
+pub(crate) struct PgnGame {
     /// The line on which the game begins.
     pub line: u64,
     /// Whether a result ended the moves.
@@ -32,7 +32,7 @@ pub(super) struct Roll {
     pub line: u64,
 }
 
-impl Record {
+impl PgnGame {
     pub(super) fn clear(&mut self) {
         (self.terminated, self.half_points) = (false, None);
         self.tags.clear();
@@ -57,6 +57,12 @@ impl Record {
     /// The moves as they were written.
     pub fn movetext(&self) -> &[u8] {
         &self.moves
+    }
+
+    /// The `Variant` tag with any `Rules` tag, as text, since it may name a game that is not ours.
+    pub fn variant(&self) -> Option<String> {
+        let changes = self.tag("Rules").map(|changes| format!(" ({changes})")).unwrap_or_default();
+        self.tag("Variant").map(|name| name.to_lowercase() + &changes)
     }
 
     /// The rules that the tags name.

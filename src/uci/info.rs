@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::arena::Score;
+use super::Score;
 use crate::network::Wdl;
 use crate::search::Analysis;
 

@@ -1,20 +1,31 @@
-//! Reading games and positions as people have them: PGN, EPD and lists of FENs.
+//! Reading the files that users name: PGN, EPD, opening books and checkpoints.
 
+mod book;
 mod epd;
 mod pgn;
-mod record;
+mod pgn_game;
 mod scanner;
 
+pub(crate) use book::{Book, Opening};
 pub(crate) use epd::{EpdLine, read_epd};
 pub(crate) use pgn::PgnReader;
-pub(crate) use record::Record;
+pub(crate) use pgn_game::PgnGame;
+
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use crate::game::{Game, Rules};
+use crate::network::Network;
+use crate::store::RunFolder;
 
 /// The most bytes of a book or test suite, and of any text that cannot be streamed.
-pub(crate) const TEXT_LIMIT: u64 = 256 << 20;
+pub(crate) const MAX_TEXT_BYTES: u64 = 256 << 20;
+
+/// The network in a checkpoint file, or the newest one of a run folder.
+pub fn load_checkpoint(path: &Path) -> Result<Network> {
+    if path.is_dir() { Network::load(&RunFolder::open(path)?.latest()) } else { Network::load(path) }
+}
 
 /// The first game of a PGN text: under `rules` if given, else under its `Variant` and `Rules`
 /// tags, else under the default rules.

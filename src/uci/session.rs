@@ -10,11 +10,10 @@ use anyhow::{Result, anyhow};
 
 use super::commands::{Command, Go, Urgency, Waiting, read_position};
 use super::info::info_lines;
-use super::setup::Setup;
+use super::options::Setup;
 use super::{ENGINE_NAME, Message, Output};
-use crate::arena::dice_from;
 use crate::game::Game;
-use crate::random::Random;
+use crate::random::{self, Random};
 use crate::search::{Analysis, Engine};
 
 /// Stockfish's word for it; `0000` would be a pass.
@@ -49,7 +48,7 @@ impl Drop for Farewell {
 impl Session {
     pub fn new(setup: Setup, output: Output, wake: SyncSender<Message>) -> Self {
         let game = Game::start(setup.rules().unwrap_or_default());
-        Self { dice: dice_from(None), setup, engine: None, game, search: None, output, wake }
+        Self { dice: random::from_seed_or_clock(None), setup, engine: None, game, search: None, output, wake }
     }
 
     pub fn is_searching(&self) -> bool {
@@ -116,7 +115,7 @@ impl Session {
         self.setup.set(text)?;
         self.engine = None;
         if self.setup.seed != seed {
-            self.dice = dice_from(Some(self.setup.seed).filter(|&seed| seed != 0));
+            self.dice = random::from_seed_or_clock(Some(self.setup.seed).filter(|&seed| seed != 0));
         }
         if let Some(rules) = self.setup.rules().ok().filter(|rules| rules != self.game.rules()) {
             self.game = Game::start(rules);

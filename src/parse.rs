@@ -1,4 +1,4 @@
-//! The values of settings, which reach the arena as text from flags and TOML files alike.
+//! The values of settings, as they are typed in flags, TOML files and UCI options.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -7,21 +7,21 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 
 /// A key in the one spelling that is compared.
-pub(super) fn key(typed: &str) -> String {
+pub(crate) fn key(typed: &str) -> String {
     typed.trim().to_lowercase().replace('-', "_")
 }
 
-pub(super) fn whole<T: FromStr + PartialOrd + Display>(text: &str, range: RangeInclusive<T>) -> Result<T> {
+pub(crate) fn whole<T: FromStr + PartialOrd + Display>(text: &str, range: RangeInclusive<T>) -> Result<T> {
     let parsed = text.trim().replace('_', "").parse().ok().filter(|value| range.contains(value));
     parsed.with_context(|| format!("expected a whole number from {} to {}", range.start(), range.end()))
 }
 
-pub(super) fn number(text: &str, range: RangeInclusive<f64>) -> Result<f64> {
+pub(crate) fn number(text: &str, range: RangeInclusive<f64>) -> Result<f64> {
     let parsed = text.trim().parse().ok().filter(|value| range.contains(value));
     parsed.with_context(|| format!("expected a number from {} to {}", range.start(), range.end()))
 }
 
-pub(super) fn switch(text: &str) -> Result<bool> {
+pub(crate) fn switch(text: &str) -> Result<bool> {
     match text.trim().to_lowercase().as_str() {
         "true" => Ok(true),
         "false" => Ok(false),

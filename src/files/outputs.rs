@@ -1,0 +1,118 @@
+//! The check that a command's outputs overwrite nothing that it reads, and nothing of a run.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+/// Linux's own limit on a chain of symlinks.
+const MAX_LINKS: usize = 40;
+
+/// A folder with `config.toml` and any of these is a run.
+const RUN_MARKERS: [&str; 5] =
+    ["metrics.jsonl", "latest.safetensors", "trainer.state", "trainer.lock", "checkpoints"];
+const OTHER_RUN_ENTRIES: [&str; 5] = ["config.toml", "status.json", "ratings.json", "games", "tensorboard"];
+/// What a tournament cannot write again. The first marks its folder.
+const TOURNAMENT_ENTRIES: [&str; 3] = ["event.json", "games.pgn", "checkpoints"];
+
+/// Refuses an output that is also an input or another output, however the two are spelled or
+/// linked, and one that would replace a checkpoint or a file that a run or tournament keeps.
+/// Inputs that do not exist are ignored, and so are pipes and devices.
+///
+/// ```
+/// # use chaturanga::files::check_outputs;
+/// assert!(check_outputs(["./Cargo.toml"], ["Cargo.toml"]).is_err());
+/// assert!(check_outputs(["ratings.csv", "ratings.svg"], ["Cargo.toml"]).is_ok());
+/// ```
+pub fn check_outputs(
+    outputs: impl IntoIterator<Item: AsRef<Path>>,
+    inputs: impl IntoIterator<Item: AsRef<Path>>,
+) -> Result<()> {
+    check_outputs_of(None, outputs, inputs)
+}
+
+/// [`check_outputs`] for a tournament, which may write the files of its own folder.
+pub(crate) fn check_outputs_of(
+    tournament: Option<&Path>,
+    outputs: impl IntoIterator<Item: AsRef<Path>>,
+    inputs: impl IntoIterator<Item: AsRef<Path>>,
+) -> Result<()> {
+    let inputs: Vec<_> = inputs.into_iter().filter(|input| input.as_ref().is_file()).collect();
+    let mut earlier: Vec<PathBuf> = Vec::new();
+    for output in outputs {
+        let (output, name) = (output.as_ref(), output.as_ref().display());
+        if output.metadata().is_ok_and(|found| !found.is_file()) {
+            continue;
+        }
+        if let Some(input) = inputs.iter().map(AsRef::as_ref).find(|input| is_same_file(output, input)) {
+            bail!("writing {name} would overwrite the input {}; choose another file", input.display());
+        }
+        if let Some(other) = earlier.iter().find(|other| is_same_file(output, other)) {
+            bail!("{name} and {} are one file, which cannot hold two outputs", other.display());
+        }
+        let target = resolve(output);
+        if let Some(run) = owning_run(&target).or_else(|| owning_run(output)) {
+            bail!("{name} belongs to the run {}; choose another file", run.display());
+        }
+        if let Some(folder) = owning_tournament(&target) {
+            ensure!(
+                tournament.is_some_and(|own| resolve(own) == folder),
+                "{name} belongs to the tournament {}; choose another file",
+                folder.display()
+            );
+        }
+        ensure!(
+            !(target.exists() && target.extension().is_some_and(|ending| ending == "safetensors")),
+            "writing {name} would overwrite a checkpoint; choose another file"
+        );
+        earlier.push(output.to_owned());
+    }
+    Ok(())
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let inode = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
+    inode(one).is_some_and(|found| Some(found) == inode(other)) || resolve(one) == resolve(other)
+}
+
+/// The absolute path without symlinks, even if the file or its folders do not exist yet.
+pub(super) fn resolve(path: &Path) -> PathBuf {
+    fn walk(resolved: &mut PathBuf, path: &Path, links_left: &mut usize) {
+        for part in path.components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => drop(resolved.pop()),
+                _ => resolved.push(part),
+            }
+            if let (Ok(target), 1..) = (fs::read_link(&resolved), *links_left) {
+                *links_left -= 1;
+                resolved.pop();
+                walk(resolved, &target, links_left);
+            }
+        }
+    }
+    let mut resolved = std::env::current_dir().unwrap_or_default();
+    walk(&mut resolved, path, &mut { MAX_LINKS });
+    resolved
+}
+
+/// The run that keeps this file for itself. Users may put other files in a run's folder.
+pub(super) fn owning_run(path: &Path) -> Option<&Path> {
+    let is_run = |folder: &Path| {
+        folder.join("config.toml").is_file() && RUN_MARKERS.iter().any(|name| folder.join(name).exists())
+    };
+    let entries = [RUN_MARKERS, OTHER_RUN_ENTRIES];
+    folders_with_entry(path, entries.as_flattened()).find(|folder| is_run(folder))
+}
+
+fn owning_tournament(path: &Path) -> Option<&Path> {
+    folders_with_entry(path, &TOURNAMENT_ENTRIES).find(|folder| folder.join(TOURNAMENT_ENTRIES[0]).is_file())
+}
+
+/// The folders in which `path` is, or lies below, an entry with one of these names.
+fn folders_with_entry<'a>(path: &'a Path, names: &[&str]) -> impl Iterator<Item = &'a Path> {
+    let is_named =
+        |entry: &&Path| entry.file_name().is_some_and(|found| names.iter().any(|name| found == *name));
+    path.ancestors().filter(is_named).filter_map(Path::parent)
+}
