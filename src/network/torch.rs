@@ -1,10 +1,22 @@
-//! Moving numbers into and out of Torch.
+//! Calling Torch: moving numbers in and out, its threads, and its errors.
+
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow};
 use ndarray::Dimension;
-use tch::{Device, Kind, Tensor};
+use tch::kind::Element;
+use tch::{Device, Kind, TchError, Tensor};
 
 use super::tensors::Array;
+
+/// What to lower when the weights do not fit on a device.
+pub(crate) const SIZE_SETTINGS: &str = "the sizes under [network]";
+/// What to lower when a training step does not.
+pub(crate) const BATCH_SETTING: &str = "training.batch";
+
+pub(crate) fn upload_slice(values: &[impl Element], device: Device) -> Result<Tensor, TchError> {
+    Tensor::f_from_slice(values)?.f_to_device(device)
+}
 
 pub(crate) fn to_tensor(array: &Array, device: Device) -> Result<Tensor> {
     shaped_tensor(&array.values, &array.shape, device)
@@ -17,18 +29,26 @@ pub(crate) fn upload(array: &ndarray::Array<f32, impl Dimension>, device: Device
 
 fn shaped_tensor(values: &[f32], shape: &[usize], device: Device) -> Result<Tensor> {
     let shape: Vec<i64> = shape.iter().map(|&size| size as i64).collect();
-    Ok(Tensor::f_from_slice(values)?.f_view(shape.as_slice())?.f_to_device(device)?)
+    Ok(upload_slice(values, device)?.f_view(shape.as_slice())?)
 }
 
 pub(crate) fn to_array(tensor: &Tensor) -> Result<Array> {
     let mut values = vec![0.0; tensor.numel()];
     tensor
-        .detach()
+        .f_detach()?
         .f_to_device(Device::Cpu)?
         .f_to_kind(Kind::Float)?
         .f_contiguous()?
         .f_copy_data(&mut values, tensor.numel())?;
     Ok(Array { shape: tensor.size().into_iter().map(|size| size as usize).collect(), values })
+}
+
+/// Makes calls of Torch on a device, and names the setting to lower if memory runs out. MPS crashes
+/// when two threads use it at once, so there they take turns, and such calls must not be nested.
+pub(crate) fn on_device<T>(device: Device, setting: &str, calls: impl FnOnce() -> Result<T>) -> Result<T> {
+    static MPS: Mutex<()> = Mutex::new(());
+    let _lock = (device == Device::Mps).then(|| MPS.lock().unwrap_or_else(PoisonError::into_inner));
+    naming_memory_setting(setting, calls())
 }
 
 /// Cuts an error of libtorch down to its first line, which a C++ backtrace follows, and names the

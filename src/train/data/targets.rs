@@ -1,10 +1,10 @@
-//! What the value learns from a game.
+//! The value targets of a game.
 
 use crate::game::{Move, Position, Side};
 use crate::network::Wdl;
 use crate::store::{GameRecord, Searched};
 
-/// A position to learn from. One whose move was random teaches only the value.
+/// A position to learn from. One whose move was random has only a value target.
 pub(crate) struct Target<'a> {
     pub position: Position,
     pub search: Option<Searched<'a>>,
@@ -15,21 +15,21 @@ pub(crate) struct Target<'a> {
 /// The positions from the game's first search on, each with TD(λ) of the later searches and the result.
 pub(crate) fn targets(game: &GameRecord, lambda: f32) -> Vec<Target<'_>> {
     let plies = game.positions().zip(game.searches()).skip_while(|(_, search)| search.is_none());
-    let undecided = Wdl::from_value(0.0, 1.0);
+    let placeholder = Wdl::from_value(0.0, 1.0);
     let mut targets: Vec<_> =
-        plies.map(|((position, _), search)| Target { position, search, wdl: undecided }).collect();
+        plies.map(|((position, _), search)| Target { position, search, wdl: placeholder }).collect();
 
     // From the end of the game backwards, in White's terms.
     let (mut value, mut draw) =
         (game.outcome.value_for(Side::White), f32::from(game.outcome.winner.is_none()));
     for Target { position, search, wdl } in targets.iter_mut().rev() {
         let sign = if position.mover() == Side::White { 1.0 } else { -1.0 };
-        if let Some(found) = search {
-            value += (1.0 - lambda) * (sign * found.value - value);
-            draw += (1.0 - lambda) * (found.draw - draw);
+        if let Some(searched) = search {
+            value += (1.0 - lambda) * (sign * searched.value - value);
+            draw += (1.0 - lambda) * (searched.draw - draw);
         }
         if position.rules().is_lone(position.mover()) {
-            let (result, share) = near_ending(position);
+            let (result, share) = mobility_target(position);
             (value, draw) = (value + share * (result - value), draw - share * draw);
         }
         *wdl = Wdl::from_value(sign * value, draw);
@@ -38,8 +38,8 @@ pub(crate) fn targets(game: &GameRecord, lambda: f32) -> Vec<Target<'_>> {
 }
 
 /// With the lone Raja to move, a result for White and the part of it that the position counts as.
-/// Games of Sarvatobhadra are long and end by luck, so their results alone teach too little.
-fn near_ending(position: &Position) -> (f32, f32) {
+/// Games of Sarvatobhadra are long and end by luck, so their results alone give too weak a signal.
+fn mobility_target(position: &Position) -> (f32, f32) {
     let moves = position.move_list();
     let mates = |&listed: &Move| {
         let next = position.after(listed);
@@ -78,7 +78,7 @@ mod tests {
     }
 
     #[test]
-    fn a_cramped_lone_raja_counts_as_part_of_a_win() {
+    fn a_lone_raja_with_few_moves_counts_as_part_of_a_win() {
         let rules = Rules::choose("sarvatobhadra", &["quiet_moves=1"]).unwrap();
         let game = record(rules, "k7/8/8/8/8/1K6/2R5/1R6 w", "Rcc1 Ka7", &[Some(0.0), None]);
         let moves = game.positions().last().unwrap().0.legal_moves().len();

@@ -1,41 +1,50 @@
-//! What the trainer needs of a Torch model.
+//! The training step: gradients of the losses, and AdamW.
 
+mod adamw;
 pub(super) mod course;
 pub(super) mod learner;
-pub(super) mod resnet;
-pub(super) mod sparse;
+mod sparse_parameters;
+mod torch;
+mod training_loop;
 
-use anyhow::Result;
-use tch::{Kind, Tensor};
+use anyhow::{Result, ensure};
+
+pub(crate) use learner::{Backend, Learner};
+pub(crate) use training_loop::{LossTotals, TrainingLoop};
 
 use crate::network::tensors::Tensors;
-use crate::train::data::window::Example;
+use crate::train::data::window::Batch;
 
 /// Mean cross-entropies over a batch.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Losses {
-    pub value: f64,
-    pub policy: f64,
+struct Losses {
+    value: f64,
+    policy: f64,
 }
 
-/// A network as Torch trains it.
-pub(crate) trait Model: Send {
-    /// Every tensor that training changes, by name.
-    fn parameters(&self) -> Vec<(String, Tensor)>;
-
-    /// What the learning rate is multiplied by for a parameter.
-    fn pace(&self, _name: &str) -> f64 {
-        1.0
+impl Losses {
+    fn ensure_finite(self) -> Result<()> {
+        let Self { value, policy } = self;
+        ensure!(
+            (value + policy).is_finite(),
+            "the loss is no longer a finite number (value {value}, policy {policy}); the last saved state is \
+             intact, so resume with a lower training.learning_rate"
+        );
+        Ok(())
     }
+}
 
-    /// The losses on a batch, and a gradient for each parameter in turn.
-    fn gradients(&mut self, batch: &[Example], policy_weight: f64) -> Result<(Losses, Vec<Tensor>)>;
+/// A network's trainable parameters with their AdamW moments, on one backend.
+trait Model: Send {
+    /// One step on a batch. A loss that is not finite changes no weight.
+    fn step(&mut self, batch: &Batch<'_>, policy_weight: f64, update: &adamw::Update) -> Result<Losses>;
 
     /// The tensors of a checkpoint.
     fn export(&self) -> Result<Tensors>;
-}
 
-/// The mean cross-entropy of rows of logits against rows of probabilities.
-pub(crate) fn cross_entropy(logits: &Tensor, targets: &Tensor) -> Tensor {
-    -(logits.log_softmax(1, Kind::Float) * targets).sum(Kind::Float) / logits.size()[0]
+    /// The parameters and their moments, named by [`adamw::state_names`].
+    fn state(&self) -> Result<Tensors>;
+
+    /// Takes over the [`Model::state`] of any backend.
+    fn restore(&mut self, state: &Tensors) -> Result<()>;
 }

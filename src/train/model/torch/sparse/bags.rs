@@ -1,6 +1,8 @@
-//! Lists of table rows, one list for each output: the sparse matrices of a batch.
+//! Lists of table rows, one list for each output: the bags of Torch's `embedding_bag`.
 
-use tch::{Device, Tensor};
+use tch::{Device, TchError, Tensor};
+
+use crate::network::torch::upload_slice;
 
 /// The rows that each bag sums, laid end to end.
 pub(super) struct Bags {
@@ -39,9 +41,11 @@ impl Bags {
         Self { rows: bags, bounds }
     }
 
-    pub fn upload(&self, device: Device) -> BagTensors {
-        let tensor = |values: &[i32]| Tensor::from_slice(values).to_device(device);
-        BagTensors { rows: tensor(&self.rows), bounds: tensor(&self.bounds) }
+    pub fn upload(&self, device: Device) -> Result<BagTensors, TchError> {
+        Ok(BagTensors {
+            rows: upload_slice(&self.rows, device)?,
+            bounds: upload_slice(&self.bounds, device)?,
+        })
     }
 }
 
@@ -52,12 +56,17 @@ pub(super) struct BagTensors {
 
 impl BagTensors {
     /// Each bag's sum of its rows of the table.
-    pub fn sum(&self, table: &Tensor) -> Tensor {
+    pub fn sum(&self, table: &Tensor) -> Result<Tensor, TchError> {
         self.weighted_sum(table, &self.rows, None)
     }
 
     /// The same bags with other rows in their places, each with a weight.
-    pub fn weighted_sum(&self, table: &Tensor, rows: &Tensor, weights: Option<&Tensor>) -> Tensor {
-        Tensor::embedding_bag(table, rows, &self.bounds, false, 0, false, weights, true).0
+    pub fn weighted_sum(
+        &self,
+        table: &Tensor,
+        rows: &Tensor,
+        weights: Option<&Tensor>,
+    ) -> Result<Tensor, TchError> {
+        Ok(Tensor::f_embedding_bag(table, rows, &self.bounds, false, 0, false, weights, true)?.0)
     }
 }

@@ -1,4 +1,4 @@
-//! A batch of examples as the sparse model's tensors.
+//! A batch of examples as the sparse network's tensors.
 
 use anyhow::Result;
 use ndarray::{Array2, ArrayView1, s};
@@ -9,16 +9,16 @@ use crate::game::{MoveList, Threats};
 use crate::network::sparse::counts::{COUNTS, counts};
 use crate::network::sparse::inputs::{INPUTS, active_inputs, output_bucket};
 use crate::network::sparse::moves::{BIASES_PER_MOVE, MOVE_ROWS, MoveEncoder};
-use crate::network::torch::upload;
+use crate::network::torch::{upload, upload_slice};
 use crate::network::view::Orientation;
 use crate::train::data::window::Example;
 
 /// Moves are numbered through the whole batch.
-pub(super) struct Batch {
+pub(super) struct BatchTensors {
     pub inputs_of_position: BagTensors,
     pub positions_of_input: BagTensors,
     pub counts: Tensor,
-    /// For each position, the three value outputs of its stage.
+    /// For each position, the three value outputs of its output bucket.
     pub value_outputs: Tensor,
     pub wdl_targets: Tensor,
 
@@ -27,27 +27,26 @@ pub(super) struct Batch {
     pub moves_of_row: BagTensors,
     /// [`BIASES_PER_MOVE`] for each move.
     pub biases: Tensor,
-    /// The position of each move.
-    pub owners: Tensor,
+    pub position_of_move: Tensor,
     /// Where each move lies in `policy_targets`, counted along its rows.
-    pub places: Tensor,
+    pub target_indices: Tensor,
     /// A row for each position, padded with zeros.
     pub policy_targets: Tensor,
 }
 
-impl Batch {
+impl BatchTensors {
     pub fn new(examples: &[Example], orientation: Orientation, device: Device) -> Result<Self> {
-        let widest = examples.iter().map(|example| example.policy.len()).max().unwrap_or(0).max(1);
+        let max_moves = examples.iter().map(|example| example.policy.len()).max().unwrap_or(0).max(1);
         let move_count = examples.iter().map(|example| example.policy.len()).sum();
         let mut wdl_targets = Array2::zeros((examples.len(), 3));
-        let mut policy_targets = Array2::zeros((examples.len(), widest));
+        let mut policy_targets = Array2::zeros((examples.len(), max_moves));
         let mut inputs = Bags::with_capacity(examples.len() * 40);
         let (mut moves_of_position, mut rows) =
             (Bags::with_capacity(move_count), Bags::with_capacity(3 * move_count));
-        let (mut biases, mut owners) =
+        let (mut biases, mut position_of_move) =
             (Vec::with_capacity(BIASES_PER_MOVE * move_count), Vec::with_capacity(move_count));
         let mut all_counts = Vec::with_capacity(examples.len() * COUNTS);
-        let (mut value_outputs, mut places) = (Vec::new(), Vec::with_capacity(move_count));
+        let (mut value_outputs, mut target_indices) = (Vec::new(), Vec::with_capacity(move_count));
 
         for (index, Example { position, wdl, policy }) in examples.iter().enumerate() {
             let (threats, view) = (Threats::of(position), orientation.view(position));
@@ -59,30 +58,27 @@ impl Batch {
 
             let (mut moves, encoder) = (MoveList::new(), MoveEncoder::new(position, &threats, view));
             position.list_moves(threats.opponent.once, &mut moves);
-            moves_of_position.push(owners.len()..owners.len() + policy.len());
+            moves_of_position.push(position_of_move.len()..position_of_move.len() + policy.len());
             for (column, &listed) in moves[..policy.len()].iter().enumerate() {
                 let encoded = encoder.encode(listed);
                 rows.push(encoded.rows);
                 biases.extend(encoded.biases.map(|bias| bias as i64));
-                owners.push(index as i32);
-                places.push((index * widest + column) as i64);
+                position_of_move.push(index as i32);
+                target_indices.push((index * max_moves + column) as i64);
             }
         }
         Ok(Self {
-            inputs_of_position: inputs.upload(device),
-            positions_of_input: inputs.transposed(INPUTS).upload(device),
-            counts: Tensor::from_slice(&all_counts)
-                .view([-1, COUNTS as i64])
-                .to_device(device)
-                .to_kind(Kind::Float),
-            value_outputs: Tensor::from_slice(&value_outputs).view([-1, 3]).to_device(device),
+            inputs_of_position: inputs.upload(device)?,
+            positions_of_input: inputs.transposed(INPUTS).upload(device)?,
+            counts: upload_slice(&all_counts, device)?.f_view([-1, COUNTS as i64])?.f_to_kind(Kind::Float)?,
+            value_outputs: upload_slice(&value_outputs, device)?.f_view([-1, 3])?,
             wdl_targets: upload(&wdl_targets, device)?,
-            moves_of_position: moves_of_position.upload(device),
-            rows_of_move: rows.upload(device),
-            moves_of_row: rows.transposed(MOVE_ROWS).upload(device),
-            biases: Tensor::from_slice(&biases).to_device(device),
-            owners: Tensor::from_slice(&owners).to_device(device),
-            places: Tensor::from_slice(&places).to_device(device),
+            moves_of_position: moves_of_position.upload(device)?,
+            rows_of_move: rows.upload(device)?,
+            moves_of_row: rows.transposed(MOVE_ROWS).upload(device)?,
+            biases: upload_slice(&biases, device)?,
+            position_of_move: upload_slice(&position_of_move, device)?,
+            target_indices: upload_slice(&target_indices, device)?,
             policy_targets: upload(&policy_targets, device)?,
         })
     }

@@ -1,0 +1,190 @@
+//! The replay window: the newest positions with their training targets.
+
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use rand::RngExt;
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+
+use super::targets::{Target, targets};
+use crate::game::packed::Packed;
+use crate::game::{Bitboard, Move, Position, Rules};
+use crate::network::Wdl;
+use crate::random::Random;
+use crate::store::GameRecord;
+
+/// The network must also value a position before its roll, so this share of samples hide theirs.
+const HIDDEN_ROLL_SHARE: f64 = 1.0 / 3.0;
+
+#[derive(Clone, Copy)]
+struct Sample {
+    position: Packed,
+    value: i16,
+    draw: u8,
+    move_count: u8,
+    /// Where its policy starts, counted over all policies that were ever added.
+    policy_start: u64,
+}
+
+/// A position to train on.
+pub(crate) struct Example {
+    pub position: Position,
+    pub wdl: Wdl,
+    /// A probability for each of [`Position::legal_moves`] in turn; none before a roll or a random move.
+    pub policy: Vec<f32>,
+}
+
+pub(crate) struct Window {
+    rules: Rules,
+    lambda: f32,
+    samples: VecDeque<Sample>,
+    /// Square roots of probabilities, times 255, in the move generator's order.
+    policies: VecDeque<u8>,
+    policies_dropped: u64,
+}
+
+impl Window {
+    pub fn new(rules: Rules, lambda: f32) -> Self {
+        Self { rules, lambda, samples: VecDeque::new(), policies: VecDeque::new(), policies_dropped: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.samples.len()
+    }
+
+    pub fn add(&mut self, game: &GameRecord) -> Result<usize> {
+        self.add_games(std::slice::from_ref(game))
+    }
+
+    /// Adds the training positions of all the games or of none, and returns how many there were.
+    /// It works on the current rayon pool.
+    pub fn add_games(&mut self, games: &[GameRecord]) -> Result<usize> {
+        let encoded: Vec<_> = games.par_iter().map(|game| encode(game, self.lambda)).collect();
+        let before = self.len();
+        for (samples, policies) in encoded.into_iter().collect::<Result<Vec<_>>>()? {
+            let offset = self.policies_dropped + self.policies.len() as u64;
+            let moved = |sample: Sample| Sample { policy_start: offset + sample.policy_start, ..sample };
+            self.samples.extend(samples.into_iter().map(moved));
+            self.policies.extend(policies);
+        }
+        Ok(self.len() - before)
+    }
+
+    /// Drops the oldest positions beyond that many.
+    pub fn trim(&mut self, size: usize) {
+        self.samples.drain(..self.samples.len().saturating_sub(size));
+        let end = self.policies_dropped + self.policies.len() as u64;
+        let first_kept = self.samples.front().map_or(end, |sample| sample.policy_start);
+        self.policies.drain(..(first_kept - self.policies_dropped) as usize);
+        self.policies_dropped = first_kept;
+    }
+
+    /// Draws positions at random from a window that is not empty.
+    pub fn draw(&self, count: usize, random: &mut Random) -> Batch<'_> {
+        let indices = (0..count).map(|_| random.random_range(0..self.len())).collect();
+        let hides_roll = (0..count).map(|_| self.rules.has_dice() && random.random_bool(HIDDEN_ROLL_SHARE));
+        Batch { window: self, indices, hides_roll: hides_roll.collect() }
+    }
+}
+
+/// Positions that were drawn from the window. Any thread can unpack a part of them.
+pub(crate) struct Batch<'a> {
+    window: &'a Window,
+    indices: Vec<usize>,
+    hides_roll: Vec<bool>,
+}
+
+impl Batch<'_> {
+    pub fn len(&self) -> usize {
+        self.indices.len()
+    }
+
+    /// Each of its three loops is short, so that the cache misses of several samples overlap.
+    pub fn examples(&self, part: Range<usize>) -> Vec<Example> {
+        let window = self.window;
+        let samples: Vec<Sample> =
+            self.indices[part.clone()].iter().map(|&index| window.samples[index]).collect();
+        let mut all_roots =
+            Vec::with_capacity(samples.iter().map(|sample| usize::from(sample.move_count)).sum());
+        for sample in &samples {
+            let start = (sample.policy_start - window.policies_dropped) as usize;
+            all_roots.extend(window.policies.range(start..start + usize::from(sample.move_count)));
+        }
+        let mut rest = all_roots.as_slice();
+        let example = |(sample, &hides_roll): (&Sample, &bool)| {
+            let roots;
+            (roots, rest) = rest.split_at(sample.move_count.into());
+            sample.example(window.rules, roots, hides_roll)
+        };
+        samples.iter().zip(&self.hides_roll[part]).map(example).collect()
+    }
+}
+
+impl Sample {
+    fn example(&self, rules: Rules, roots: &[u8], hides_roll: bool) -> Example {
+        let mut position = self.position.unpack(rules);
+        let wdl = Wdl::from_value(f32::from(self.value) / f32::from(i16::MAX), f32::from(self.draw) / 255.0);
+        if hides_roll && position.roll().is_some() {
+            position.set_roll(None);
+            return Example { position, wdl, policy: Vec::new() };
+        }
+        let scale = 1.0 / roots.iter().map(|&root| u32::from(root).pow(2)).sum::<u32>().max(1) as f32;
+        Example { position, wdl, policy: roots.iter().map(|&root| f32::from(root).powi(2) * scale).collect() }
+    }
+}
+
+/// A game's samples, and their policies with starts counted from 0.
+fn encode(game: &GameRecord, lambda: f32) -> Result<(Vec<Sample>, Vec<u8>)> {
+    let targets = targets(game, lambda);
+    let (mut samples, mut policies) = (Vec::with_capacity(targets.len()), Vec::new());
+    for Target { position, search, wdl } in &targets {
+        let start = policies.len();
+        if let Some(search) = search {
+            let (moves, roots) = (position.move_list(), search.roots());
+            ensure!(
+                moves.len() == roots.len(),
+                "game {} has a policy that does not fit its position",
+                game.number
+            );
+            // Stored policies are in order of move code. Reordering them once spares a sort at each use.
+            policies.extend(ranks_by_code(&moves).map(|rank| roots[rank]));
+        }
+        samples.push(Sample {
+            position: Packed::new(position),
+            value: (wdl.value() * f32::from(i16::MAX)) as i16,
+            draw: (wdl.draw * 255.0 + 0.5) as u8,
+            move_count: (policies.len() - start) as u8,
+            policy_start: start as u64,
+        });
+    }
+    Ok((samples, policies))
+}
+
+/// For each of one side's moves, how many have a lower [`Move::code`]. It is a counting sort by
+/// promotion and target, with a set of origins for each.
+fn ranks_by_code(moves: &[Move]) -> impl Iterator<Item = usize> {
+    const BUCKETS: usize = 64 + 4 * 8;
+    // All of a side's promotions land on one rank, so their files tell their targets apart.
+    let bucket = |listed: Move| match usize::from(listed.code() >> 12) {
+        0 => listed.to().index(),
+        kind => 64 + (kind - 1) * 8 + listed.to().index() % 8,
+    };
+    let (mut origins, mut starts) = ([Bitboard::EMPTY; BUCKETS], [0_u8; BUCKETS + 1]);
+    for &listed in moves {
+        origins[bucket(listed)] |= listed.from().bit();
+        starts[bucket(listed) + 1] += 1;
+    }
+    let mut total = 0;
+    for start in &mut starts {
+        total += *start;
+        *start = total;
+    }
+    moves.iter().map(move |&listed| {
+        let lower_origins = origins[bucket(listed)] & Bitboard(listed.from().bit().0 - 1);
+        usize::from(starts[bucket(listed)]) + lower_origins.size()
+    })
+}

@@ -1,0 +1,181 @@
+//! Training the residual network, in mixed precision on a GPU.
+
+use anyhow::{Result, ensure};
+use ndarray::{Array2, ArrayView1, s};
+use tch::{Device, Kind, Tensor};
+
+use super::{Losses, Trainable, cross_entropy};
+use crate::network::ResnetShape;
+use crate::network::resnet::inputs::Inputs;
+use crate::network::resnet::tower::{Tower, precision_on};
+use crate::network::tensors::Tensors;
+use crate::network::torch::{to_array, upload};
+use crate::network::view::Orientation;
+use crate::train::data::window::Example;
+use crate::train::model::adamw::{FLOAT_LIMIT, ParameterGroup};
+
+/// Dynamic loss scaling. The loss is multiplied by `factor` while it is differentiated, or half
+/// precision would lose the small gradients.
+struct LossScale {
+    factor: f64,
+    steps_since_change: u32,
+}
+
+impl LossScale {
+    const MAX: f64 = 65_536.0;
+    const GROWTH_INTERVAL: u32 = 2000;
+
+    fn new(factor: f64) -> Self {
+        Self { factor, steps_since_change: 0 }
+    }
+
+    fn after_overflow(&mut self) -> Result<()> {
+        ensure!(
+            self.factor > 1.0,
+            "the gradients overflow half precision; the last saved state is intact, so resume with a lower \
+             training.learning_rate"
+        );
+        *self = Self::new(self.factor / 2.0);
+        Ok(())
+    }
+
+    fn after_step(&mut self) {
+        self.steps_since_change += 1;
+        if self.steps_since_change == Self::GROWTH_INTERVAL {
+            *self = Self::new((2.0 * self.factor).min(Self::MAX));
+        }
+    }
+}
+
+/// The weights stay in full precision, whatever the passes compute in.
+pub(super) struct TrainableResnet {
+    tower: Tower,
+    orientation: Orientation,
+    device: Device,
+    precision: Kind,
+    loss_scale: LossScale,
+}
+
+impl TrainableResnet {
+    pub fn new(
+        shape: ResnetShape,
+        tensors: &Tensors,
+        orientation: Orientation,
+        device: Device,
+    ) -> Result<Self> {
+        let tower = Tower::new(shape, tensors, device, Kind::Float)?;
+        for weights in tower.weights.values() {
+            let _ = weights.f_set_requires_grad(true)?;
+        }
+        let (precision, loss_scale) = (precision_on(device), LossScale::new(LossScale::MAX));
+        Ok(Self { tower, orientation, device, precision, loss_scale })
+    }
+
+    /// The losses, and the gradients of their weighted sum times `scale`.
+    fn scaled_gradients(
+        &self,
+        batch: &[Example],
+        policy_weight: f64,
+        scale: f64,
+    ) -> Result<(Losses, Vec<Tensor>)> {
+        let moves: Vec<_> = batch.iter().map(|example| example.position.legal_moves()).collect();
+        let queries: Vec<_> = batch
+            .iter()
+            .zip(&moves)
+            .map(|(example, moves)| (&example.position, &moves[..example.policy.len()]))
+            .collect();
+        let (wdl, logits) =
+            self.tower.forward(&Inputs::new(&queries, self.orientation, self.device, self.precision)?)?;
+
+        let mut policies = Array2::zeros((batch.len(), logits.size()[1] as usize));
+        let mut results = Array2::zeros((batch.len(), 3));
+        for (row, Example { wdl, policy, .. }) in batch.iter().enumerate() {
+            policies.slice_mut(s![row, ..policy.len()]).assign(&ArrayView1::from(policy));
+            results.row_mut(row).assign(&ArrayView1::from(&[wdl.win, wdl.draw, wdl.loss]));
+        }
+        let value_loss = cross_entropy(&wdl, &upload(&results, self.device)?)?;
+        let policy_loss = cross_entropy(&logits, &upload(&policies, self.device)?)?;
+        let scaled = policy_loss.f_mul_scalar(policy_weight)?.f_add(&value_loss)?.f_mul_scalar(scale)?;
+        let weights: Vec<_> = self.tower.weights.values().collect();
+        let gradients = Tensor::f_run_backward(&[scaled], &weights, false, false)?;
+        let losses =
+            Losses { value: value_loss.f_double_value(&[])?, policy: policy_loss.f_double_value(&[])? };
+        Ok((losses, gradients))
+    }
+}
+
+/// One sum over all the tensors, so that a GPU is waited for once.
+fn are_finite(tensors: &[Tensor]) -> Result<bool> {
+    let sums = tensors.iter().map(|tensor| tensor.f_sum(Kind::Float)).collect::<Result<Vec<_>, _>>()?;
+    Ok(Tensor::f_stack(&sums, 0)?.f_sum(Kind::Float)?.f_double_value(&[])?.is_finite())
+}
+
+impl Trainable for TrainableResnet {
+    fn parameters(&self) -> Vec<(&str, &Tensor, ParameterGroup)> {
+        let group = ParameterGroup { multiplier: 1.0, limit: FLOAT_LIMIT };
+        self.tower.weights.iter().map(|(name, weights)| (name.as_str(), weights, group)).collect()
+    }
+
+    /// Gradients that overflow half precision are dropped, and the batch is tried at half the scale.
+    fn gradients(&mut self, batch: &[Example], policy_weight: f64) -> Result<(Losses, Vec<Tensor>)> {
+        if self.precision == Kind::Float {
+            return self.scaled_gradients(batch, policy_weight, 1.0);
+        }
+        loop {
+            let scale = self.loss_scale.factor;
+            let (losses, mut gradients) = self.scaled_gradients(batch, policy_weight, scale)?;
+            losses.ensure_finite()?;
+            if are_finite(&gradients)? {
+                self.loss_scale.after_step();
+                gradients.iter_mut().try_for_each(|gradient| gradient.f_div_scalar_(scale).map(drop))?;
+                return Ok((losses, gradients));
+            }
+            self.loss_scale.after_overflow()?;
+        }
+    }
+
+    fn export(&self) -> Result<Tensors> {
+        self.tower.weights.iter().map(|(name, weights)| Ok((name.clone(), to_array(weights)?))).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tch::{Device, Kind};
+
+    use super::{LossScale, ResnetShape, Trainable, TrainableResnet};
+    use crate::game::Rules;
+    use crate::network::view::Orientation;
+    use crate::random;
+    use crate::train::data::window::tests::examples;
+
+    /// The GPU's code path, run on the CPU.
+    #[test]
+    fn half_precision_lowers_its_scale_until_it_gives_nearly_the_gradients_of_full() {
+        let (rules, shape) =
+            (Rules::preset("sarvatobhadra").unwrap(), ResnetShape { blocks: 1, channels: 8 });
+        let tensors = shape.random_tensors(&mut random::stream(1, 0));
+        let mut model = TrainableResnet::new(shape, &tensors, Orientation::of(&rules), Device::Cpu).unwrap();
+        let batch = examples(rules, 32);
+        let (full_losses, full) = model.gradients(&batch, 1.0).unwrap();
+        let too_large = 1024.0 * LossScale::MAX;
+        (model.precision, model.loss_scale) = (Kind::Half, LossScale::new(too_large));
+        let (half_losses, half) = model.gradients(&batch, 1.0).unwrap();
+        assert!(model.loss_scale.factor < too_large);
+        assert!(
+            (full_losses.value - half_losses.value).abs() + (full_losses.policy - half_losses.policy).abs()
+                < 0.01
+        );
+        assert!(full.iter().any(|gradient| gradient.abs().max().double_value(&[]) > 0.01));
+        assert!(full.iter().zip(&half).all(|(full, half)| full.allclose(half, 0.05, 2e-3, false)));
+    }
+
+    #[test]
+    fn the_loss_scale_grows_back_and_gives_up_below_one() {
+        let mut scale = LossScale::new(2.0);
+        scale.after_overflow().unwrap();
+        assert!(scale.after_overflow().unwrap_err().to_string().contains("training.learning_rate"));
+        (0..2 * LossScale::GROWTH_INTERVAL).for_each(|_| scale.after_step());
+        assert_eq!(scale.factor, 4.0);
+    }
+}
