@@ -14,15 +14,16 @@ pub(super) const DECAY_INTERVAL: i32 = 16;
 pub(super) const MIN_MEAN: f64 = 1e-25;
 pub(super) const MIN_SQUARES: f64 = 1e-30;
 
-/// The limit of a weight that inference keeps as a float, well below what loading allows.
-pub(super) const FLOAT_LIMIT: f64 = 1000.0;
+/// For a weight that inference keeps as a float. One that grows out of range means that training has
+/// diverged, which clipping would hide.
+pub(super) const UNCLIPPED: f64 = f64::INFINITY;
 
 /// The optimiser's settings for one parameter.
 #[derive(Clone, Copy)]
 pub(super) struct ParameterGroup {
     /// What the learning rate is multiplied by.
     pub multiplier: f64,
-    /// Each step clips the weights to ± this, so that every checkpoint loads.
+    /// Each step clips the weights to ± this, so that they can be quantised.
     pub limit: f64,
 }
 

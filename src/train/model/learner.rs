@@ -1,16 +1,21 @@
 //! The network under training, on the backend that suits it.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use tch::Device;
 
 use super::adamw::Update;
+use super::native::NativeModel;
 use super::torch::TorchModel;
 use super::{Losses, Model};
-use crate::network::Checkpoint;
 use crate::network::tensors::Tensors;
+use crate::network::view::Orientation;
+use crate::network::{Architecture, Checkpoint};
 use crate::train::config::settings::Training;
 use crate::train::data::window::Batch;
+
+/// A larger weight means that training has diverged. The sum of two is within what a checkpoint may hold.
+const MAX_SOUND_WEIGHT: f32 = 5000.0;
 
 /// What computes a training step.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
@@ -29,7 +34,17 @@ pub(crate) struct Learner {
 
 impl Learner {
     pub fn new(start: &Checkpoint, device: Device) -> Result<Self> {
-        Ok(Self { model: Box::new(TorchModel::new(start, device)?), steps: 0 })
+        Self::with_backend(start, device, Backend::Auto)
+    }
+
+    pub fn with_backend(start: &Checkpoint, device: Device, backend: Backend) -> Result<Self> {
+        let model: Box<dyn Model> = match (start.info.architecture, device, backend) {
+            (Architecture::Sparse(shape), Device::Cpu, Backend::Auto) => {
+                Box::new(NativeModel::new(shape, &start.tensors, Orientation::of(&start.info.rules))?)
+            }
+            _ => Box::new(TorchModel::new(start, device)?),
+        };
+        Ok(Self { model, steps: 0 })
     }
 
     /// One step on a batch. A loss that is not finite changes no weight.
@@ -50,9 +65,17 @@ impl Learner {
         self.model.export()
     }
 
-    /// Everything that [`Learner::restore`] needs.
+    /// Everything that [`Learner::restore`] needs. A state that could not be resumed is an error.
     pub fn state(&self) -> Result<Tensors> {
-        self.model.state()
+        let state = self.model.state()?;
+        for (name, array) in state.iter().filter(|(name, _)| name.starts_with("weights/")) {
+            ensure!(
+                array.values.iter().all(|weight| weight.abs() <= MAX_SOUND_WEIGHT),
+                "training has diverged: {name} is no longer within ±{MAX_SOUND_WEIGHT}; the last saved state is \
+                 intact, so resume with a lower training.learning_rate"
+            );
+        }
+        Ok(state)
     }
 
     pub fn restore(&mut self, state: &Tensors, steps: u64) -> Result<()> {

@@ -3,12 +3,14 @@
 mod adamw;
 pub(super) mod course;
 pub(super) mod learner;
+mod native;
 mod sparse_parameters;
 mod torch;
 mod training_loop;
 
 use anyhow::{Result, ensure};
 
+#[allow(unused_imports)]
 pub(crate) use learner::{Backend, Learner};
 pub(crate) use training_loop::{LossTotals, TrainingLoop};
 

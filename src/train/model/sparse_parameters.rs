@@ -4,7 +4,7 @@
 //! square, and one for its piece and state, so that rare inputs learn from common ones. Likewise
 //! the output buckets share a value head. A checkpoint holds the sums.
 
-use super::adamw::{FLOAT_LIMIT, ParameterGroup};
+use super::adamw::{ParameterGroup, UNCLIPPED};
 
 /// A tensor that training changes.
 #[derive(Clone, Copy)]
@@ -33,8 +33,8 @@ pub(super) const GLOBAL: Parameter = parameter("input.facts", 0.3, 31.0);
 pub(super) const INPUT_BIAS: Parameter = parameter("input.bias", 0.1, 31.0);
 pub(super) const COUNT_WEIGHT: Parameter = parameter("count.weight", 0.15, 31.0);
 
-pub(super) const VALUE_WEIGHT: Parameter = parameter("value.weight", 3.0, FLOAT_LIMIT);
-pub(super) const VALUE_SHARED: Parameter = parameter("value.shared", 3.0, FLOAT_LIMIT);
-pub(super) const VALUE_BIAS: Parameter = parameter("value.bias", 3.0, FLOAT_LIMIT);
-pub(super) const POLICY_WEIGHT: Parameter = parameter("policy.weight", 3.0, FLOAT_LIMIT);
-pub(super) const POLICY_BIAS: Parameter = parameter("policy.bias", 8.0, FLOAT_LIMIT);
+pub(super) const VALUE_WEIGHT: Parameter = parameter("value.weight", 3.0, UNCLIPPED);
+pub(super) const VALUE_SHARED: Parameter = parameter("value.shared", 3.0, UNCLIPPED);
+pub(super) const VALUE_BIAS: Parameter = parameter("value.bias", 3.0, UNCLIPPED);
+pub(super) const POLICY_WEIGHT: Parameter = parameter("policy.weight", 3.0, UNCLIPPED);
+pub(super) const POLICY_BIAS: Parameter = parameter("policy.bias", 8.0, UNCLIPPED);

@@ -12,7 +12,7 @@ use crate::network::tensors::Tensors;
 use crate::network::torch::{to_array, upload};
 use crate::network::view::Orientation;
 use crate::train::data::window::Example;
-use crate::train::model::adamw::{FLOAT_LIMIT, ParameterGroup};
+use crate::train::model::adamw::{ParameterGroup, UNCLIPPED};
 
 /// Dynamic loss scaling. The loss is multiplied by `factor` while it is differentiated, or half
 /// precision would lose the small gradients.
@@ -112,7 +112,7 @@ fn are_finite(tensors: &[Tensor]) -> Result<bool> {
 
 impl Trainable for TrainableResnet {
     fn parameters(&self) -> Vec<(&str, &Tensor, ParameterGroup)> {
-        let group = ParameterGroup { multiplier: 1.0, limit: FLOAT_LIMIT };
+        let group = ParameterGroup { multiplier: 1.0, limit: UNCLIPPED };
         self.tower.weights.iter().map(|(name, weights)| (name.as_str(), weights, group)).collect()
     }
 

@@ -7,7 +7,7 @@ use super::{BatchTensors, TrainableSparse, padded};
 use crate::game::{Rules, Threats};
 use crate::network::sparse::{Kernel, Nnue, SparseWeights};
 use crate::network::view::Orientation;
-use crate::network::{SparseShape, Wdl};
+use crate::network::{DirectEvaluator, SparseShape, Wdl};
 use crate::random;
 use crate::train::data::window::tests::{examples, rule_sets};
 use crate::train::model::torch::{Trainable, cross_entropy};
