@@ -13,6 +13,7 @@ build: setup
 # The release profile, because each further profile would build HDF5 again.
 test:
 	scripts/setup.sh --tests
+	tests/setup/run.sh
 	cargo test --release --locked
 
 # Needs Debian's slurmctld, slurmd, slurm-client and munge; it starts a private cluster.
