@@ -5,6 +5,8 @@
 #![warn(missing_docs)]
 
 mod parse;
+#[cfg_attr(not(all(feature = "torch", feature = "store")), allow(dead_code, unused_imports, unused_macros))]
+mod settings;
 mod spelling;
 mod spreadsheet;
 

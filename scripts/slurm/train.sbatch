@@ -22,44 +22,96 @@ shift
 readonly task=${SLURM_ARRAY_TASK_ID:?submit this script with sbatch, as a job array}
 readonly job=${SLURM_ARRAY_JOB_ID}_$task
 readonly threads=${SLURM_CPUS_PER_TASK:-1}
-# A task that is killed more often than this, for its memory perhaps, is given up.
-readonly most_restarts=${CHATURANGA_RESTARTS:-100}
+# A task is given up after more crashes than this (kills, for its memory perhaps), or after more
+# errors in a row. A preemption or a time limit is neither.
+readonly max_crashes=${CHATURANGA_RESTARTS:-100}
+readonly max_errors=${CHATURANGA_RETRIES:-3}
+# How often a worker asks Slurm whether the trainer's task is still there.
+readonly poll_seconds=${CHATURANGA_POLL:-60}
+
+# False if Slurm does not answer, and in an array of workers alone.
+trainer_is_gone() {
+    local tasks
+    ((task > 0 && ${SLURM_ARRAY_TASK_MIN:-0} == 0)) &&
+        tasks=$(squeue --noheader --array --jobs="$SLURM_ARRAY_JOB_ID" --format=%K) &&
+        ! grep -qx 0 <<<"$tasks"
+}
+
+run_is_finished() {
+    grep -qs '"finished": *true' "$run/status.json"
+}
+
+# may_retry KIND LIMIT: counts a failure of this task in the run's folder. Without a run there is
+# nothing to resume, and a folder that was moved must not be made again.
+may_retry() {
+    local record=$run/slurm/$job.$1
+    [[ -e $run/trainer.lock ]] || return
+    [[ -d $run/slurm ]] || mkdir "$run/slurm"
+    echo "$(date) status $status" >>"$record" && (($(wc -l <"$record") <= $2))
+}
+
+requeue() {
+    echo "requeueing $job: $1" >&2
+    exec scontrol requeue "$job"
+}
+
+exit_if_trainer_is_gone() {
+    if trainer_is_gone; then
+        echo "the trainer's task has ended, so this worker ends too" >&2
+        exit 0
+    fi
+}
 
 # On preemption or scancel, Slurm sends SIGTERM to the program too, which saves and stops; a second
 # SIGTERM would end it at once. This shell only has to outlive it, and Slurm does any requeueing.
 ended_by_slurm=false
 trap 'ended_by_slurm=true' TERM
 # The time limit is near. Slurm would not requeue the task after it, so it stops now.
-out_of_time=false
-trap 'out_of_time=true; kill -TERM "$child"' USR1
+stopping=false
+stop_program() {
+    $stopping || kill -TERM "$child"
+    stopping=true
+}
 
+exit_if_trainer_is_gone
 if ((task == 0)); then
     "$program" train --run "$run" --threads "$threads" "$@" &
 else
     "$program" selfplay --run "$run" --threads "$threads" --name "$SLURMD_NODENAME-$task" --wait 24h &
 fi
 child=$!
+trap stop_program USR1
 
-# A trapped signal ends a wait early.
+next_poll=$((SECONDS + poll_seconds))
 while kill -0 "$child" 2>/dev/null; do
-    wait "$child"
+    sleep 0.5
+    if ((SECONDS >= next_poll)) && ! $ended_by_slurm; then
+        next_poll=$((SECONDS + poll_seconds))
+        trainer_is_gone && stop_program
+    fi
 done
 wait "$child"
 status=$?
+# Slurm may have signalled the program just before this shell.
+sleep 0.2
 
+((status != 0)) || rm -f "$run/slurm/$job.errors"
 if $ended_by_slurm; then
     exit "$status"
 fi
-if $out_of_time || { ((status > 128)) && ((${SLURM_RESTART_COUNT:-0} < most_restarts)); }; then
-    echo "requeueing $job" >&2
-    exec scontrol requeue "$job"
+if ((status == 0)) && run_is_finished; then
+    # Workers that are running see a finished run by themselves.
+    ((task > 0)) || scancel --state=PENDING "$SLURM_ARRAY_JOB_ID"
+    exit 0
 fi
-if ((task == 0)); then
-    # Workers that are running see a finished run by themselves. After an error they would not.
-    if ((status == 0)); then
-        scancel --state=PENDING "$SLURM_ARRAY_JOB_ID"
-    else
-        scancel "$SLURM_ARRAY_JOB_ID"
-    fi
+exit_if_trainer_is_gone
+if ((status == 0)) || $stopping; then
+    requeue "it was stopped before the end of the run"
+elif ((status > 128)); then
+    may_retry crashes "$max_crashes" && requeue "the program was killed"
+else
+    may_retry errors "$max_errors" && requeue "the error may pass"
 fi
+echo "giving up on $job" >&2
+((task > 0)) || scancel "$SLURM_ARRAY_JOB_ID"
 exit "$status"

@@ -1,21 +1,50 @@
-//! The `[selfplay]` settings. `configs/default.toml` explains each.
+//! The `[selfplay]` settings. `configs/default.toml` has the defaults, and explains each.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct SelfPlaySettings {
-    pub games: u64,
-    pub games_in_flight: usize,
-    pub simulations: u32,
-    pub final_simulations: u32,
-    pub candidates: usize,
-    pub value_scale: f32,
-    pub exploration: f32,
-    pub first_play_penalty: f32,
-    pub reuse_tree: bool,
-    pub random_start_share: f64,
-    pub random_plies: usize,
-    pub lone_raja_lapses: f64,
+use crate::settings::{Word, settings};
+
+/// The most playouts a move.
+const MAX_SIMULATIONS: u32 = 100_000;
+
+/// How a self-play search explores at its root, picks the move and makes the policy target.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Root {
+    /// Gumbel sampling and sequential halving, with completed Q-values in the target.
+    Gumbel,
+    /// AlphaZero's: PUCT with Dirichlet noise, a temperature, and visit counts as the target.
+    Puct,
+}
+
+settings! {
+    #[derive(Clone, Copy)]
+    pub(crate) struct SelfPlaySettings {
+        games: u64 = 1..=100_000,
+        games_in_flight: usize = 1..=16_384,
+        simulations: u32 = 2..=MAX_SIMULATIONS,
+        final_simulations: u32 = 2..=MAX_SIMULATIONS,
+        root: Root = Word,
+        candidates: usize = 2..=256,
+        value_scale: f32 = 0.001..=100.0,
+        dirichlet_alpha: f32 = 0.001..=100.0,
+        noise_share: f32 = 0.0..=1.0,
+        temperature: f32 = 0.0..=100.0,
+        temperature_plies: usize = 0..=100_000,
+        exploration: f32 = 0.0..=100.0,
+        first_play_penalty: f32 = -2.0..=2.0,
+        reuse_tree: bool = false..=true,
+        random_start_share: f64 = 0.0..=1.0,
+        random_plies: usize = 0..=200,
+        lone_raja_lapses: f64 = 0.0..=1.0,
+    }
+}
+
+impl Default for SelfPlaySettings {
+    fn default() -> Self {
+        let defaults: toml::Table = include_str!("../../configs/default.toml").parse().expect("it is TOML");
+        defaults["selfplay"].clone().try_into().expect("the default recipe holds every setting")
+    }
 }
 
 impl SelfPlaySettings {

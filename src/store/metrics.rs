@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// The result of a quick match during training, from the network's side.
+/// The result of a match against a baseline during training, from the network's side.
 #[derive(Clone, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Strength {
@@ -20,13 +20,13 @@ pub struct Strength {
     pub losses: u32,
 }
 
-/// What a worker delivered during one generation.
+/// What a worker added during one generation.
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct WorkerRate {
     /// Its folder below `games/`.
     pub name: String,
-    /// Its games that were taken in.
+    /// Its games that were ingested.
     pub games: u64,
     /// Their rate, by the worker's own clock.
     pub games_per_second: f64,
@@ -47,11 +47,13 @@ pub struct Metrics {
     pub games: u64,
     /// Positions so far.
     pub positions: u64,
+    /// Self-play playouts so far.
+    pub playouts: u64,
     /// Training time so far.
     pub seconds: f64,
     /// Samples trained on so far, apart from those of `--games-from`.
     pub samples: u64,
-    /// The time of the quick matches so far.
+    /// The time of all evaluation matches so far.
     pub match_seconds: f64,
     /// This generation's rate of games.
     pub games_per_second: f64,
@@ -71,10 +73,24 @@ pub struct Metrics {
     pub mean_plies: f64,
     /// How many of them each [`Reason`](crate::game::Reason) ended.
     pub endings: BTreeMap<String, u64>,
-    /// The quick matches played after it, if any.
+    /// The matches against the baselines that were played after it, if any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub strength: Vec<Strength>,
-    /// The workers whose games it took in.
+    /// The workers whose games it ingested.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub workers: Vec<WorkerRate>,
+}
+
+/// Fills in `playouts` on lines of the first release, which gave only the rates of games and playouts.
+pub(super) fn recover_playouts(lines: &mut [Metrics]) {
+    let (mut games, mut playouts) = (0, 0);
+    for line in lines {
+        if line.playouts == 0 {
+            let per_game = line.playouts_per_second / line.games_per_second;
+            // A generation without games gives NaN, which converts to 0.
+            line.playouts = (line.games.saturating_sub(games) as f64 * per_game).round() as u64;
+            line.playouts = line.playouts.saturating_add(playouts);
+        }
+        (games, playouts) = (line.games, line.playouts);
+    }
 }

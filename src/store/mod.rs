@@ -1,10 +1,13 @@
-//! What a run keeps: game records, their HDF5 shards, metrics and the run folder.
+//! What a run keeps: game records, their HDF5 shards, metrics, ratings and the run folder.
 
 #[cfg(feature = "store")]
 mod columns;
 #[cfg(feature = "store")]
 mod export;
+#[cfg(feature = "store")]
+mod hdf5_image;
 mod metrics;
+pub(crate) mod ratings;
 mod record;
 pub(crate) mod run;
 #[cfg(feature = "store")]
@@ -13,6 +16,7 @@ pub(crate) mod shard;
 #[cfg(feature = "store")]
 pub use export::export_pgn;
 pub use metrics::{Metrics, Strength, WorkerRate};
+pub use ratings::{CheckpointRating, EloDifference, Ratings, Trend};
 #[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use record::Targets;
 pub use record::{Choice, GameRecord, Ply, Searched};

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Metrics;
+use super::metrics::{Metrics, recover_playouts};
 use crate::files::{self, SETTINGS_LIMIT};
 use crate::game::Rules;
+use crate::network::Checkpoint;
 
 /// The folder of a training run.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -42,8 +43,30 @@ impl RunFolder {
         path.file_name().map_or_else(|| "run".into(), |name| name.to_string_lossy().into_owned())
     }
 
-    /// The rules that it trains.
+    /// The rules that it trains. It is an error if `config.toml` was edited to name others.
     pub fn rules(&self) -> Result<Rules> {
+        let named = self.configured_rules()?;
+        let (path, trained) = (self.config_path(), self.trained_rules().unwrap_or(named));
+        ensure!(
+            named == trained,
+            "{} names the rules {named}, but the run was trained on {trained}; restore its [rules]",
+            path.display()
+        );
+        Ok(named)
+    }
+
+    /// Those of the newest checkpoint or, failing that, of the first shard.
+    fn trained_rules(&self) -> Option<Rules> {
+        let rules = Checkpoint::read(&self.latest()).ok().map(|checkpoint| checkpoint.info.rules);
+        #[cfg(feature = "store")]
+        let rules = rules.or_else(|| {
+            let games = super::read_shard(self.shards().ok()?.first()?, super::Detail::Moves).ok()?;
+            Some(*games.first()?.start.rules())
+        });
+        rules
+    }
+
+    fn configured_rules(&self) -> Result<Rules> {
         let path = self.config_path();
         let config: toml::Table =
             files::read_text(&path, SETTINGS_LIMIT)?.parse().with_context(|| path.display().to_string())?;
@@ -77,13 +100,15 @@ impl RunFolder {
         };
         // A last line without its end is being written, or was cut short by a crash.
         let lines = bytes.split_inclusive(|&byte| byte == b'\n').zip(1..);
-        lines
+        let mut lines = lines
             .filter(|(line, _)| line.ends_with(b"\n") && !line.trim_ascii().is_empty())
             .map(|(line, number)| {
                 serde_json::from_slice(line)
                     .with_context(|| format!("{} line {number} is damaged; delete that line", path.display()))
             })
-            .collect()
+            .collect::<Result<Vec<Metrics>>>()?;
+        recover_playouts(&mut lines);
+        Ok(lines)
     }
 
     /// Every finished shard of games, in order of path.
@@ -99,6 +124,15 @@ impl RunFolder {
         self.path.join("metrics.jsonl")
     }
 
+    pub(crate) fn ratings_path(&self) -> PathBuf {
+        self.path.join("ratings.json")
+    }
+
+    #[cfg(all(feature = "torch", feature = "store"))]
+    pub(crate) fn starts_path(&self) -> PathBuf {
+        self.path.join("starts.fen")
+    }
+
     pub(crate) fn games_path(&self) -> PathBuf {
         self.path.join("games")
     }
@@ -107,6 +141,22 @@ impl RunFolder {
     pub(crate) fn checkpoint_path(&self, generation: u32) -> PathBuf {
         self.path.join(format!("checkpoints/gen-{generation:06}.safetensors"))
     }
+
+    /// Writes a file of the run, whole or not at all. It makes missing folders below the run's own, but
+    /// never that one, which may have been moved.
+    #[cfg(all(feature = "torch", feature = "store"))]
+    pub(crate) fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let folders: Vec<_> = path.ancestors().skip(1).take_while(|&folder| folder != self.path).collect();
+        for folder in folders.into_iter().rev().filter(|folder| !folder.is_dir()) {
+            fs::create_dir(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        }
+        files::publish_bytes_in_existing(path, bytes)
+    }
+}
+
+/// Unlike [`Path::exists`], it does not take an I/O error for a missing file.
+pub(crate) fn exists(path: &Path) -> Result<bool> {
+    path.try_exists().with_context(|| format!("cannot read {}", path.display()))
 }
 
 fn files_with(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {

@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use hdf5::H5Type;
 use hdf5::types::VarLenUnicode;
 use serde::{Deserialize, Serialize};
 
-use super::GameRecord;
 use super::columns::Columns;
 use super::record::Targets;
+use super::{GameRecord, hdf5_image};
 use crate::files;
 use crate::game::Rules;
 
@@ -19,7 +19,13 @@ const FORMAT: &str = "chaturanga-games";
 const VERSION: u32 = 1;
 const CHUNK_VALUES: usize = 1 << 18;
 /// A column longer than this is refused before memory is taken for it.
-const LONGEST_COLUMN: usize = 1 << 30;
+const MAX_COLUMN_LENGTH: usize = 1 << 30;
+const MAX_BYTES: u64 = 4 << 30;
+
+/// A later release wrote the shard.
+#[derive(Debug, thiserror::Error)]
+#[error("it has format version {0}, and this program reads up to {VERSION}; upgrade the program")]
+pub(crate) struct NewerVersion(u32);
 
 /// How much of a shard to read.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -36,7 +42,7 @@ pub enum Detail {
 pub(crate) struct Origin {
     pub source: String,
     pub number: u64,
-    /// What a worker spent on it.
+    /// What its games cost. A trainer, which trains meanwhile, gives no time.
     pub effort: Option<Effort>,
 }
 
@@ -56,8 +62,8 @@ pub(crate) struct Shard {
 
 impl Shard {
     #[cfg(feature = "torch")]
-    pub fn write(&self, path: &Path) -> Result<()> {
-        write(path, &self.games, self.origin.as_ref())
+    pub fn write(&self, run: &super::RunFolder, path: &Path) -> Result<()> {
+        run.write(path, &encode_for(path, &self.games, self.origin.as_ref())?)
     }
 
     pub fn read(path: &Path, detail: Detail) -> Result<Self> {
@@ -67,7 +73,7 @@ impl Shard {
 
 /// Writes games of one rule set as a shard, whole or not at all.
 pub fn write_shard(path: &Path, games: &[GameRecord]) -> Result<()> {
-    write(path, games, None)
+    files::publish_bytes(path, &encode_for(path, games, None)?)
 }
 
 /// Reads the games of a shard. Its checksums are verified; [`GameRecord::replay`] verifies moves.
@@ -76,34 +82,26 @@ pub fn read_shard(path: &Path, detail: Detail) -> Result<Vec<GameRecord>> {
 }
 
 /// The newest generation that played in a shard, and its number of searched positions, without
-/// reading its games.
+/// decoding its games.
 #[cfg(feature = "torch")]
-pub(crate) fn glance(path: &Path) -> Result<(u32, usize)> {
+pub(crate) fn summary(path: &Path) -> Result<(u32, usize)> {
     let attempt = || -> Result<_> {
         let file = open(path)?;
         let generation = read_column(&file, "games/generation")?.into_iter().max().unwrap_or(0);
-        Ok((generation, file.dataset("searches/value").map_or(0, |column| column.size())))
+        Ok((generation, if has_targets(&file)? { file.dataset("searches/value")?.size() } else { 0 }))
     };
     attempt().with_context(|| format!("cannot read the shard {}", path.display()))
 }
 
-fn write(path: &Path, games: &[GameRecord], origin: Option<&Origin>) -> Result<()> {
-    let image = encode(games, origin).with_context(|| format!("cannot write {}", path.display()))?;
-    files::publish_bytes(path, &image)
+fn encode_for(path: &Path, games: &[GameRecord], origin: Option<&Origin>) -> Result<Vec<u8>> {
+    encode(games, origin).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The bytes of a shard. They are built in memory, because HDF5 cannot close a file on a full disk.
 fn encode(games: &[GameRecord], origin: Option<&Origin>) -> Result<Vec<u8>> {
     let rules = games.first().context("a shard needs at least one game")?.start.rules();
     ensure!(games.iter().all(|game| game.start.rules() == rules), "a shard holds games of one rule set");
     let columns = Columns::from_games(games);
-    // Files in memory need different names, and this one's address is its own while it is open.
-    let name = format!("shard-{:p}", &columns);
-    let file = hdf5::File::with_options()
-        .with_fapl(|access| access.core_filebacked(false).libver_v18())
-        // With the usual size of index nodes, even a shard of one game would take 30 kB.
-        .with_fcpl(|creation| creation.istore_k(2))
-        .create(name)?;
+    let file = hdf5_image::create()?;
     file.new_attr::<u32>().create("format_version")?.write_scalar(&VERSION)?;
     let mut texts = vec![
         ("format", FORMAT.into()),
@@ -132,20 +130,7 @@ fn encode(games: &[GameRecord], origin: Option<&Origin>) -> Result<Vec<u8>> {
         write_column(&file, "searches/legal_moves", &targets.policy_sizes)?;
         write_column(&file, "searches/policy", &targets.policies)?;
     }
-    file.flush()?;
-    image_of(&file)
-}
-
-fn image_of(file: &hdf5::File) -> Result<Vec<u8>> {
-    let copy_into = |buffer: *mut u8, size: usize| {
-        // SAFETY: the file is open, the library's lock is held, and the buffer is null or has that size.
-        let length =
-            hdf5::sync::sync(|| unsafe { hdf5_sys::h5f::H5Fget_file_image(file.id(), buffer.cast(), size) });
-        usize::try_from(length).map_err(|_| anyhow!("HDF5 could not serialise it"))
-    };
-    let mut image = vec![0; copy_into(std::ptr::null_mut(), 0)?];
-    copy_into(image.as_mut_ptr(), image.len())?;
-    Ok(image)
+    hdf5_image::to_bytes(&file)
 }
 
 fn write_column<T: H5Type>(file: &hdf5::File, name: &str, values: &[T]) -> Result<()> {
@@ -156,20 +141,24 @@ fn write_column<T: H5Type>(file: &hdf5::File, name: &str, values: &[T]) -> Resul
     Ok(builder.shape(values.len()).create(name)?.write_raw(values)?)
 }
 
+/// Only an [`std::io::Error`] or a [`NewerVersion`] leaves it open whether the shard is sound.
 fn open(path: &Path) -> Result<hdf5::File> {
-    let mut signature = Vec::new();
-    File::open(path)?.take(4).read_to_end(&mut signature)?;
-    ensure!(signature == b"\x89HDF", "it is not an HDF5 file");
-    // Shards never change, and network file systems may have no locks.
-    let file = hdf5::File::with_options().with_fapl(|access| access.file_locking(false)).open(path);
-    let file = file.map_err(|error| anyhow!("it is cut short or damaged ({error})"))?;
+    let (mut source, mut image) = (File::open(path)?, Vec::new());
+    source.by_ref().take(4).read_to_end(&mut image)?;
+    ensure!(image == b"\x89HDF", "it is not an HDF5 file");
+    ensure!(source.metadata()?.len() <= MAX_BYTES, "it is larger than the limit of {} GiB", MAX_BYTES >> 30);
+    source.read_to_end(&mut image)?;
+    let file = hdf5_image::open(image).map_err(|error| anyhow!("it is cut short or damaged ({error})"))?;
     let is_ours = read_text(&file, "format").is_ok_and(|format| format == FORMAT);
     ensure!(is_ours, "it is an HDF5 file of some other program");
     let version: u32 = file.attr("format_version")?.read_scalar()?;
-    if version > VERSION {
-        bail!("it has format version {version}, and this program reads up to {VERSION}; upgrade the program");
-    }
+    ensure!(version <= VERSION, NewerVersion(version));
     Ok(file)
+}
+
+/// `link_exists` would answer "no" on an error.
+fn has_targets(file: &hdf5::File) -> Result<bool> {
+    Ok(file.member_names()?.iter().any(|name| name == "searches"))
 }
 
 fn read_text(file: &hdf5::File, name: &str) -> Result<String> {
@@ -182,7 +171,8 @@ fn decode(path: &Path, detail: Detail) -> Result<Shard> {
     let text = |name| read_text(&file, name);
     let rules: Rules = serde_json::from_str(&text("rules")?).context("its rules are damaged")?;
     rules.validate().context("its rules are damaged")?;
-    let origin = text("origin").ok().map(|origin| serde_json::from_str(&origin));
+    let has_origin = file.attr_names()?.iter().any(|name| name == "origin");
+    let origin = has_origin.then(|| text("origin")).transpose()?.map(|origin| serde_json::from_str(&origin));
     let origin = origin.transpose().context("its origin is damaged")?;
     let read_targets = || -> Result<Targets> {
         Ok(Targets {
@@ -204,9 +194,7 @@ fn decode(path: &Path, detail: Detail) -> Result<Shard> {
         moves: read_column(&file, "plies/move")?,
         rolls: read_column(&file, "plies/roll")?,
         choices: read_column(&file, "plies/choice")?,
-        targets: (detail == Detail::Targets && file.link_exists("searches"))
-            .then(read_targets)
-            .transpose()?,
+        targets: (detail == Detail::Targets && has_targets(&file)?).then(read_targets).transpose()?,
     };
     Ok(Shard { origin, games: columns.games(rules)? })
 }
@@ -215,8 +203,8 @@ fn read_column<T: H5Type>(file: &hdf5::File, name: &str) -> Result<Vec<T>> {
     let damaged = |error| anyhow!("its column {name} is damaged ({error})");
     let column = file.dataset(name).map_err(damaged)?;
     ensure!(
-        column.size() <= LONGEST_COLUMN,
-        "its column {name} is longer than the limit of {LONGEST_COLUMN}"
+        column.size() <= MAX_COLUMN_LENGTH,
+        "its column {name} is longer than the limit of {MAX_COLUMN_LENGTH}"
     );
     column.read_raw().map_err(damaged)
 }

@@ -5,6 +5,7 @@ mod data;
 mod metrics;
 mod model;
 mod run;
+mod throttle;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -13,9 +14,11 @@ use anyhow::Result;
 
 pub use run::worker::{WorkEvent, WorkRequest, WorkSummary, work};
 
+pub(crate) use config::settings::Settings;
+
 use crate::network::CheckpointInfo;
 use crate::selfplay::SelfPlaySettings;
-use crate::store::{Metrics, Strength};
+use crate::store::{Metrics, Ratings, Strength};
 
 /// What to train. Settings are resolved in the order of these fields, each over those before.
 #[derive(Clone, Debug)]
@@ -23,7 +26,8 @@ use crate::store::{Metrics, Strength};
 pub struct Request {
     /// The run's folder. If it holds a run, that resumes with its own settings.
     pub run: PathBuf,
-    /// A checkpoint, or a run, whose weights, architecture and rules a new run starts from.
+    /// A checkpoint, or a run, whose weights, architecture and rules a new run starts from. `shipped`
+    /// is the built-in model of the chosen rules.
     pub from: Option<PathBuf>,
     /// Another run whose games are learned from first. A new run takes its rules.
     pub games_from: Option<PathBuf>,
@@ -52,10 +56,13 @@ impl Request {
     }
 }
 
-/// News of a run in progress.
+/// The first release's name for [`TrainEvent`].
+pub use TrainEvent as Event;
+
+/// What [`train`] reports while it runs.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub enum Event<'a> {
+pub enum TrainEvent<'a> {
     /// The run is ready, from its start or from where it stopped.
     #[non_exhaustive]
     Started {
@@ -86,6 +93,14 @@ pub enum Event<'a> {
     },
     /// Something that the user should know, such as a shard that was set aside.
     Notice(&'a str),
+    /// Checkpoints have played each other, and all ratings are new.
+    #[non_exhaustive]
+    Rated {
+        /// What `ratings.json` now holds.
+        ratings: &'a Ratings,
+        /// The share of the budget that is spent.
+        spent: f64,
+    },
 }
 
 /// Where a run stands when [`train`] returns.
@@ -98,20 +113,34 @@ pub struct Summary {
     pub info: CheckpointInfo,
     /// The run's training time.
     pub seconds: f64,
-    /// The final quick matches. `None` if the run was stopped before their end; the same request
+    /// The final matches against the baselines. `None` if the run was stopped before their end; the same request
     /// then plays them.
     pub strength: Option<Vec<Strength>>,
     /// The newest checkpoint.
     pub checkpoint: PathBuf,
+    /// The checkpoints' final ratings, unless the run was stopped or plays no matches.
+    pub ratings: Option<Ratings>,
+    /// The checkpoint that those rate highest, or else the newest.
+    pub best_checkpoint: PathBuf,
 }
 
 /// Trains until the budget is spent or `stop` is raised, and saves everything.
-pub fn train(request: &Request, stop: &AtomicBool, tell: &mut dyn FnMut(Event<'_>)) -> Result<Summary> {
-    let opened = run::resume::open(request, tell)?;
-    run::trainer::Trainer::new(opened, stop, tell)?.run()
+pub fn train(
+    request: &Request,
+    stop: &AtomicBool,
+    on_event: &mut dyn FnMut(TrainEvent<'_>),
+) -> Result<Summary> {
+    let opened = run::resume::open(request, on_event)?;
+    run::trainer::Trainer::new(opened, stop, on_event)?.run()
+}
+
+/// The settings that a new run would get. It checks the request, and writes nothing.
+#[allow(dead_code)]
+pub(crate) fn resolve(request: &Request) -> Result<Settings> {
+    Ok(config::request::for_new_run(request, None)?.0.settings)
 }
 
 /// The default `[selfplay]` settings.
 pub(crate) fn default_selfplay() -> Result<SelfPlaySettings> {
-    Ok(config::Config::defaults().resolve()?.0.selfplay)
+    Ok(SelfPlaySettings::default())
 }

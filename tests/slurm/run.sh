@@ -13,10 +13,12 @@ for tool in munged slurmctld slurmd sbatch pgrep python3 "$CHATURANGA"; do
     command -v "$tool" >/dev/null || { echo "error: $tool is missing" >&2 && exit 1; }
 done
 
+"$root/tests/slurm/decisions.sh"
+
 folder=$(mktemp -d)
 run=$folder/run
 daemons=()
-export SLURM_CONF=$folder/slurm.conf
+export SLURM_CONF=$folder/slurm.conf CHATURANGA_POLL=1 CHATURANGA_RETRIES=0
 cd "$folder"
 
 clean_up() {
@@ -132,8 +134,9 @@ await "killed, the trainer resumes" has_said 0 Resuming 3
 await "killed, the worker is back" has_said 1 " plays " 3
 goes_on "the run goes on after the kills"
 
-scancel "$job"
-await "cancelled, nothing is requeued" queue_is_empty
+scancel "${job}_0"
+await "with the trainer cancelled, the worker ends and nothing is requeued" queue_is_empty
+await "the worker says why" has_said 1 "task has ended" 1
 
 total=$(($(last generation) + 5))
 job=$(submit --generations $total)

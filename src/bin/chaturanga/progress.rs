@@ -5,13 +5,13 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use chaturanga::arena::Tally;
-use chaturanga::store::{Metrics, Strength, WorkerRate};
-use chaturanga::train::Event;
+use chaturanga::store::{Metrics, Ratings, Strength, WorkerRate};
+use chaturanga::train::TrainEvent;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 const BAR_STEPS: f64 = 1000.0;
 const PLAIN_LINE_INTERVAL: Duration = Duration::from_secs(10);
-/// A worker that has delivered nothing for this long is no longer shown.
+/// A worker that has added nothing for this long is no longer shown.
 const WORKER_SILENCE: Duration = Duration::from_secs(120);
 /// With more workers, only the stalest are listed; `metrics.jsonl` has them all.
 const MAX_WORKER_LINES: usize = 8;
@@ -22,7 +22,7 @@ pub struct Progress {
     began: (Instant, f64),
     /// What the last generation did.
     lines: Vec<String>,
-    /// Each worker's last delivery, and when it came.
+    /// Each worker's last rates, and when they came.
     workers: BTreeMap<String, (WorkerRate, Instant)>,
     /// When a plain line last told of a generation, and of anything at all.
     last_generation_line: Option<Instant>,
@@ -42,9 +42,9 @@ impl Progress {
         }
     }
 
-    pub fn show(&mut self, event: Event<'_>) {
+    pub fn show(&mut self, event: TrainEvent<'_>) {
         match event {
-            Event::Started { info, threads, device, spent, .. } => {
+            TrainEvent::Started { info, threads, device, spent, .. } => {
                 let verb = match info.progress.generation {
                     0 => "Training".into(),
                     generation => format!("Resuming at generation {generation}:"),
@@ -58,14 +58,22 @@ impl Progress {
                 self.bar.set_position((spent * BAR_STEPS) as u64);
                 self.bar.enable_steady_tick(Duration::from_millis(250));
             }
-            Event::Busy { activity, spent, .. } => {
+            TrainEvent::Busy { activity, spent, .. } => {
                 self.draw(spent, Some(activity));
                 if self.bar.is_hidden() && is_older(self.last_line, 2 * PLAIN_LINE_INTERVAL) {
                     self.plain(spent, activity);
                 }
             }
-            Event::Generation { metrics, spent, .. } => self.generation(metrics, spent),
-            Event::Notice(text) => log(&self.bar, &format!("warning: {text}")),
+            TrainEvent::Generation { metrics, spent, .. } => self.generation(metrics, spent),
+            TrainEvent::Rated { ratings, spent, .. } if spent < 1.0 => {
+                let gain = ratings
+                    .gain
+                    .filter(|gain| gain.over > 0)
+                    .map(|gain| format!("; {gain}"))
+                    .unwrap_or_default();
+                log(&self.bar, &format!("{:.0}%: {}{gain}", spent * 100.0, describe_ratings(ratings)));
+            }
+            TrainEvent::Notice(text) => log(&self.bar, &format!("warning: {text}")),
             _ => {}
         }
     }
@@ -177,9 +185,26 @@ fn status(metrics: &Metrics) -> [String; 3] {
     ]
 }
 
-/// A quick match in a sentence.
+/// A match against a baseline in a sentence.
 pub fn describe(strength: &Strength) -> String {
     let Strength { opponent, nodes, wins, draws, losses, .. } = strength;
     let tally = Tally { wins: *wins, draws: *draws, losses: *losses };
     format!("Against {opponent} at {nodes} nodes: {tally}")
+}
+
+/// The newest checkpoint's rating in a sentence.
+pub fn describe_ratings(ratings: &Ratings) -> String {
+    let (Some(first), Some(newest)) = (ratings.checkpoints.first(), ratings.checkpoints.last()) else {
+        return "No checkpoint is rated yet".into();
+    };
+    format!(
+        "Generation {} is rated {:+.0} Elo ({:+.0} to {:+.0}{}) against generation {}, at {} nodes",
+        newest.generation,
+        newest.elo,
+        newest.low,
+        newest.high,
+        if newest.is_lower_bound { " or more" } else { "" },
+        first.generation,
+        ratings.nodes
+    )
 }

@@ -22,7 +22,7 @@ pub struct Args {
     /// Stop after this long, such as 90s or 1h [default: when the run ends]
     #[arg(long, value_parser = humantime::parse_duration)]
     time: Option<Duration>,
-    /// Where Torch runs: auto, cpu, cuda or mps
+    /// Where Torch runs: auto, cpu, cuda, cuda:N or mps
     #[arg(long, default_value = "auto")]
     device: String,
     /// What the trainer calls this worker, before a random ending

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::Result;
+use chaturanga::files;
 use chaturanga::store::{self, RunFolder};
 use chaturanga::train::{self, Request, Summary};
 
@@ -37,7 +38,7 @@ pub struct TrainArgs {
     run: PathBuf,
     #[command(flatten)]
     rules: RuleFlags,
-    /// A TOML file of settings, or a built-in recipe: default, smoke, hours, resnet-small, resnet-gpu
+    /// A TOML file of settings, or a built-in recipe: default, smoke, hours, continue, resnet-small, resnet-gpu
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Change one setting, as in training.batch=2048; may be repeated
@@ -49,16 +50,19 @@ pub struct TrainArgs {
     /// The run's total number of generations
     #[arg(long, value_name = "N")]
     generations: Option<String>,
+    /// The run's total number of self-play playouts: the same work on any machine
+    #[arg(long, value_name = "N")]
+    playouts: Option<String>,
     /// Threads for self-play and training together [default: every core]
     #[arg(long, value_name = "N")]
     threads: Option<String>,
-    /// With the same threads and --generations, a seed gives the same checkpoint
+    /// With the same threads and --generations or --playouts, a seed gives the same checkpoint
     #[arg(long, value_name = "N")]
     seed: Option<String>,
-    /// Where Torch runs: auto, cpu, cuda or mps
+    /// Where Torch runs: auto, cpu, cuda, cuda:N or mps
     #[arg(long)]
     device: Option<String>,
-    /// Start a new run from the weights of a checkpoint or of another run
+    /// Start a new run from a checkpoint, another run, or `shipped`, with the recipe `continue`
     #[arg(long, value_name = "CHECKPOINT")]
     from: Option<PathBuf>,
     /// Learn from another run's games first
@@ -88,6 +92,7 @@ impl Command {
             }
             Self::Selfplay(args) => selfplay::run(args),
             Self::Export { run, pgn } => {
+                files::check_outputs([&pgn], Vec::<PathBuf>::new())?;
                 let games = store::export_pgn(&RunFolder::open(&run)?, &pgn)?;
                 say(format!("Wrote {games} games to {}", pgn.display()))
             }
@@ -100,6 +105,7 @@ impl TrainArgs {
         let flags = [
             ("budget.time", self.time),
             ("budget.generations", self.generations),
+            ("budget.playouts", self.playouts),
             ("threads", self.threads),
             ("seed", self.seed),
             ("device", self.device),
@@ -135,11 +141,15 @@ fn report(request: &Request, summary: &Summary) -> Result<()> {
     for strength in results {
         say(progress::describe(strength))?;
     }
+    if let Some(ratings) = &summary.ratings {
+        say(progress::describe_ratings(ratings))?;
+        say(ratings.verdict())?;
+    }
     // The other program stands beside this one, on the PATH or not.
     let trainer = std::env::args().next().unwrap_or_else(|| "chaturanga".into());
     let quoted = |text: &str| shlex::try_quote(text).map_or_else(|_| text.to_owned(), String::from);
     let (run, checkpoint) =
-        (quoted(&request.run.to_string_lossy()), quoted(&summary.checkpoint.to_string_lossy()));
+        (quoted(&request.run.to_string_lossy()), quoted(&summary.best_checkpoint.to_string_lossy()));
     let (eval, trainer) = (quoted(&format!("{trainer}-eval")), quoted(&trainer));
     let longer = (summary.seconds * 3.0 / 60.0).round().max(1.0);
     say(format!(

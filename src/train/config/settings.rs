@@ -1,29 +1,51 @@
-//! The settings of a run, once resolved and checked. `configs/default.toml` explains each.
+//! The settings of a run, with their ranges. `configs/default.toml` has the defaults, and explains each.
 
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::game::Rules;
-use crate::network::Architecture;
+use crate::network::{Architecture, ResnetShape, SparseShape};
 use crate::selfplay::SelfPlaySettings;
+use crate::settings::{Section, Word, duration, settings};
+use crate::train::model::Backend;
 
 /// With fewer games, threads idle for long while the last ones end.
-const GAMES_PER_THREAD: u64 = 8;
+const MIN_GAMES_PER_THREAD: u64 = 8;
+const TEN_YEARS: Duration = Duration::from_secs(10 * 31_557_600);
 
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Settings {
-    pub seed: u64,
-    pub threads: usize,
-    pub device: String,
-    pub budget: Budget,
-    pub rules: Rules,
-    pub network: Architecture,
-    pub selfplay: SelfPlaySettings,
-    pub trainer: Role,
-    pub training: Training,
-    pub evaluation: Evaluation,
-    pub storage: Storage,
+settings! {
+    #[derive(Clone)]
+    pub(crate) struct Settings {
+        seed: u64 = 0..=i64::MAX as u64,
+        threads: usize = 0..=1024,
+        device: DeviceChoice = Word,
+        budget: Budget = Section,
+        network: NetworkSettings = Section,
+        selfplay: SelfPlaySettings = Section,
+        training: Training = Section,
+        trainer: TrainerSettings = Section,
+        evaluation: Evaluation = Section,
+        storage: Storage = Section,
+        /// `Rules` checks its own options. They come last, so a `config.toml` that is cut short lacks some.
+        #[serde(default)]
+        rules: Rules = Word,
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum DeviceChoice {
+    Auto,
+    Cpu,
+    Cuda,
+    Mps,
+}
+
+impl std::fmt::Display for DeviceChoice {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(out)
+    }
 }
 
 impl Settings {
@@ -36,55 +58,95 @@ impl Settings {
 
     /// The games of a generation on so many threads.
     pub fn games_on(&self, threads: usize) -> u64 {
-        self.selfplay.games.max(GAMES_PER_THREAD * threads as u64)
+        self.selfplay.games.max(MIN_GAMES_PER_THREAD * threads as u64)
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct Role {
-    pub plays: bool,
-    pub least_positions: u64,
-    pub borrow_share: f64,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct Budget {
-    #[serde(deserialize_with = "duration")]
-    pub time: Duration,
-    pub generations: u32,
-}
-
-fn duration<'de, D: serde::Deserializer<'de>>(text: D) -> Result<Duration, D::Error> {
-    humantime::parse_duration(&String::deserialize(text)?).map_err(serde::de::Error::custom)
+settings! {
+    /// A run ends at the first of these limits. Zero is no limit.
+    #[derive(Clone, Copy, Default, PartialEq)]
+    pub(crate) struct Budget {
+        #[serde(with = "duration")]
+        time: Duration = Duration::ZERO..=TEN_YEARS,
+        generations: u32 = 0..=100_000_000,
+        playouts: u64 = 0..=1_000_000_000_000_000,
+    }
 }
 
 impl Budget {
     /// The share of the budget that is spent, from 0 to 1. Every schedule follows it.
-    pub fn spent(&self, generation: u32, seconds: f64) -> f64 {
+    pub fn spent(&self, generation: u32, seconds: f64, playouts: u64) -> f64 {
         let share = |used: f64, total: f64| if total > 0.0 { used / total } else { 0.0 };
         share(seconds, self.time.as_secs_f64())
             .max(share(generation.into(), self.generations.into()))
+            .max(share(playouts as f64, self.playouts as f64))
             .min(1.0)
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct Training {
-    pub batch: usize,
-    pub reuse: f64,
-    pub learning_rate: f64,
-    pub final_learning_rate: f64,
-    pub weight_decay: f64,
-    pub policy_weight: f64,
-    pub lambda: f32,
-    pub window_base: usize,
-    pub window_share: f64,
-    pub window_limit: usize,
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Family {
+    Sparse,
+    Resnet,
+}
+
+settings! {
+    /// The sizes of both families, of which only those of `family` count.
+    #[derive(Clone, Copy)]
+    pub(crate) struct NetworkSettings {
+        family: Family = Word,
+        value_width: usize = 32..=2048,
+        policy_width: usize = 32..=2048,
+        blocks: usize = 1..=64,
+        channels: usize = 8..=1024,
+    }
+}
+
+impl NetworkSettings {
+    pub fn architecture(&self) -> Architecture {
+        let Self { family, value_width, policy_width, blocks, channels } = *self;
+        match family {
+            Family::Sparse => Architecture::Sparse(SparseShape { value_width, policy_width }),
+            Family::Resnet => Architecture::Resnet(ResnetShape { blocks, channels }),
+        }
+    }
+
+    pub fn set_architecture(&mut self, architecture: Architecture) {
+        *self = match architecture {
+            Architecture::Sparse(SparseShape { value_width, policy_width }) => {
+                Self { family: Family::Sparse, value_width, policy_width, ..*self }
+            }
+            Architecture::Resnet(ResnetShape { blocks, channels }) => {
+                Self { family: Family::Resnet, blocks, channels, ..*self }
+            }
+        };
+    }
+}
+
+settings! {
+    #[derive(Clone, Copy)]
+    pub(crate) struct Training {
+        batch: usize = 1..=65_536,
+        reuse: f64 = 0.01..=100.0,
+        learning_rate: f64 = 1e-9..=1.0,
+        final_learning_rate: f64 = 0.0..=1.0,
+        warmup_positions: u64 = 0..=1_000_000_000_000,
+        weight_decay: f64 = 0.0..=1.0,
+        policy_weight: f64 = 0.0..=100.0,
+        lambda: f32 = 0.0..=1.0,
+        window_base: usize = 1000..=1_000_000_000,
+        window_share: f64 = 0.0..=1.0,
+        window_limit: usize = 1000..=1_000_000_000,
+        backend: Backend = Word,
+    }
 }
 
 impl Training {
-    pub fn learning_rate_at(&self, spent: f64) -> f64 {
-        self.learning_rate + (self.final_learning_rate - self.learning_rate) * spent
+    /// The learning rate once that share of the budget is spent and so many positions have been played.
+    pub fn learning_rate_at(&self, spent: f64, positions: u64) -> f64 {
+        let warmup = ((positions + 1) as f64 / (self.warmup_positions + 1) as f64).min(1.0);
+        warmup * (self.learning_rate + (self.final_learning_rate - self.learning_rate) * spent)
     }
 
     /// How many positions the replay window holds once so many have been played.
@@ -93,17 +155,32 @@ impl Training {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct Evaluation {
-    pub checks: u32,
-    pub nodes: u64,
-    pub pairs: u32,
+settings! {
+    #[derive(Clone, Copy)]
+    pub(crate) struct TrainerSettings {
+        plays: bool = false..=true,
+        least_positions: u64 = 0..=100_000_000,
+        borrow_share: f64 = 0.01..=1.0,
+    }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct Storage {
-    pub checkpoints: u32,
-    #[serde(deserialize_with = "duration")]
-    pub save_every: Duration,
-    pub limit_gb: f64,
+settings! {
+    #[derive(Clone, Copy)]
+    pub(crate) struct Evaluation {
+        checks: u32 = 0..=1000,
+        nodes: u64 = 1..=1_000_000,
+        rating_nodes: u64 = 1..=1_000_000,
+        pairs: u32 = 1..=10_000,
+    }
+}
+
+settings! {
+    #[derive(Clone, Copy)]
+    pub(crate) struct Storage {
+        checkpoints: u32 = 1..=100_000,
+        /// Short, so that a crash costs under a minute.
+        #[serde(with = "duration")]
+        save_every: Duration = Duration::ZERO..=Duration::from_secs(30),
+        limit_gb: f64 = 0.0..=1e9,
+    }
 }

@@ -1,8 +1,8 @@
-//! Training data: shards on disk, value targets and the replay window.
+//! The training data: shards on disk, the replay window in memory, and the targets.
 
-pub(super) mod intake;
-pub(super) mod ledger;
-pub(super) mod loan;
-pub(super) mod supply;
+pub(super) mod other_run;
+pub(super) mod replay_buffer;
+pub(super) mod shard_index;
+pub(super) mod shard_scanner;
 pub(super) mod targets;
 pub(super) mod window;

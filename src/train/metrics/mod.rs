@@ -1,5 +1,9 @@
-//! What a run measures and records about itself.
+//! Measuring a run: `metrics.jsonl`, TensorBoard, and the evaluation matches.
 
-pub(super) mod journal;
-pub(super) mod strength;
-pub(super) mod tensorboard;
+pub(super) mod baselines;
+mod event_file;
+pub(super) mod log;
+pub(super) mod matches;
+pub(super) mod rating;
+pub(super) mod selfplay_counts;
+mod tensorboard;

@@ -1,96 +1,78 @@
-//! A run's metrics as TensorBoard scalars, under `tensorboard/` in its folder.
-//!
-//! An event file is a series of TFRecords, each holding one `Event` of TensorFlow's `event.proto`.
-//! It is derived from `metrics.jsonl`, so it is written anew at each start and never synced.
+//! A run's metrics and ratings as TensorBoard scalars, under `tensorboard/` in its folder.
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use prost::Message;
+use anyhow::Result;
 
+use super::event_file::{EventFile, TensorBoardEvent, newest_stamp, now};
 use crate::arena::Tally;
-use crate::files;
 use crate::game::Reason;
-use crate::store::Metrics;
+use crate::store::{Metrics, Ratings, RunFolder};
 
-const PREFIX: &str = "events.out.tfevents.";
-const SUFFIX: &str = ".chaturanga";
-
-#[derive(Message)]
-struct Event {
-    #[prost(double, tag = "1")]
-    wall_time: f64,
-    #[prost(int64, tag = "2")]
-    step: i64,
-    #[prost(string, optional, tag = "3")]
-    file_version: Option<String>,
-    #[prost(message, optional, tag = "5")]
-    summary: Option<Summary>,
-}
-
-#[derive(Message)]
-struct Summary {
-    #[prost(message, repeated, tag = "1")]
-    values: Vec<Scalar>,
-}
-
-#[derive(Message)]
-struct Scalar {
-    #[prost(string, tag = "1")]
-    tag: String,
-    /// Optional, because a plain 0 would be left out and the scalar lost.
-    #[prost(float, optional, tag = "2")]
-    value: Option<f32>,
-}
-
-/// An open event file.
 pub(crate) struct TensorBoard {
-    path: PathBuf,
-    file: File,
-    /// When the run would have begun had it never stopped, so that relative time is training time.
+    run: RunFolder,
+    folder: PathBuf,
+    /// It is made with its first point, so that starting a finished run adds no file.
+    metrics: Option<EventFile>,
+    /// Each new rating replaces all points, so the ratings are a TensorBoard run of their own.
+    ratings: Option<EventFile>,
+    /// When the run would have begun had it never stopped.
     epoch: f64,
 }
 
 impl TensorBoard {
-    /// Replaces the run's event file with one that holds exactly `so_far`.
-    pub fn open(run: &Path, so_far: &[Metrics]) -> Result<Self> {
-        let folder = run.join("tensorboard");
-        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-        let stamp = |name: &str| name.strip_prefix(PREFIX)?.strip_suffix(SUFFIX)?.parse::<u64>().ok();
-        let older: Vec<_> =
-            entries.filter_map(|entry| Some((stamp(entry.file_name().to_str()?)?, entry.path()))).collect();
-        let now = SystemTime::UNIX_EPOCH.elapsed()?;
-        // A running TensorBoard moves on only to a file whose name sorts later.
-        let stamp = older.iter().map(|(stamp, _)| stamp.saturating_add(1)).fold(now.as_secs(), u64::max);
-        let path = folder.join(format!("{PREFIX}{stamp}{SUFFIX}"));
-        let epoch = now.as_secs_f64() - so_far.last().map_or(0.0, |line| line.seconds);
-
-        let version =
-            Event { wall_time: epoch, file_version: Some("brain.Event:2".into()), ..Event::default() };
-        let events = [version].into_iter().chain(so_far.iter().map(|line| event(line, epoch)));
-        files::publish_bytes(&path, &events.flat_map(|event| record(&event)).collect::<Vec<_>>())?;
-        for (_, stale) in older {
-            fs::remove_file(&stale).with_context(|| format!("cannot remove {}", stale.display()))?;
+    /// Goes on after the lines `so_far`, which it writes first if the run has no event file.
+    pub fn open(run: &RunFolder, so_far: &[Metrics]) -> Result<Self> {
+        let epoch = now() - so_far.last().map_or(0.0, |line| line.seconds);
+        let mut opened = Self {
+            run: run.clone(),
+            folder: run.path().join("tensorboard"),
+            metrics: None,
+            ratings: None,
+            epoch,
+        };
+        if newest_stamp(&opened.folder).is_none() {
+            opened.append(so_far)?;
         }
-        let file = File::options()
-            .append(true)
-            .open(&path)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { path, file, epoch })
+        Ok(opened)
     }
 
-    /// Adds one generation.
-    pub fn append(&mut self, line: &Metrics) -> Result<()> {
-        self.file
-            .write_all(&record(&event(line, self.epoch)))
-            .with_context(|| format!("cannot write {}", self.path.display()))
+    /// Adds generations. The first of a process replaces any that were lost in a crash.
+    pub fn append(&mut self, lines: &[Metrics]) -> Result<()> {
+        let Some(first) = lines.first() else { return Ok(()) };
+        let file = match &mut self.metrics {
+            Some(file) => file,
+            none => none.insert(EventFile::create(&self.run, &self.folder, first.generation)?),
+        };
+        file.append(lines.iter().map(|line| event(line, self.epoch)))
+    }
+
+    /// Replaces the points of the last generation.
+    pub fn replace_last(&mut self, line: &Metrics) -> Result<()> {
+        if let Some(file) = &mut self.metrics {
+            file.append([TensorBoardEvent::restart_at(line.generation)])?;
+        }
+        self.append(std::slice::from_ref(line))
+    }
+
+    pub fn replace_ratings(&mut self, ratings: &Ratings) -> Result<()> {
+        let file = match &mut self.ratings {
+            Some(file) => file,
+            none => none.insert(EventFile::create(&self.run, &self.folder.join("ratings"), 0)?),
+        };
+        let points = ratings.checkpoints.iter().map(|rating| {
+            let named = [
+                ("elo/rating", rating.elo),
+                ("elo/rating_low", rating.low),
+                ("elo/rating_high", rating.high),
+            ];
+            TensorBoardEvent::scalars(rating.generation, now(), named.map(|(tag, elo)| (tag.to_owned(), elo)))
+        });
+        file.append([TensorBoardEvent::restart_at(0)].into_iter().chain(points))
     }
 }
 
-fn event(line: &Metrics, epoch: f64) -> Event {
+fn event(line: &Metrics, epoch: f64) -> TensorBoardEvent {
     let named = [
         ("loss/value", line.value_loss),
         ("loss/policy", line.policy_loss),
@@ -98,6 +80,7 @@ fn event(line: &Metrics, epoch: f64) -> Event {
         ("games/mean_plies", Some(line.mean_plies)),
         ("progress/games", Some(line.games as f64)),
         ("progress/positions", Some(line.positions as f64)),
+        ("progress/playouts", Some(line.playouts as f64)),
         ("schedule/learning_rate", Some(line.learning_rate)),
         ("schedule/simulations", Some(line.simulations.into())),
         ("speed/games_per_second", Some(line.games_per_second)),
@@ -116,57 +99,62 @@ fn event(line: &Metrics, epoch: f64) -> Event {
         let results = Tally { wins: played.wins, draws: played.draws, losses: played.losses };
         (format!("elo/{}", played.opponent), results.elo())
     }));
-    let values = scalars
-        .into_iter()
-        .map(|(tag, value)| Scalar { tag: tag.replace(' ', "_"), value: Some(value as f32) });
-    let summary = Some(Summary { values: values.collect() });
-    Event { wall_time: epoch + line.seconds, step: line.generation.into(), file_version: None, summary }
-}
-
-/// The length and the event, each followed by its masked checksum.
-fn record(event: &Event) -> Vec<u8> {
-    let checksum =
-        |bytes: &[u8]| crc32c::crc32c(bytes).rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes();
-    let data = event.encode_to_vec();
-    let length = (data.len() as u64).to_le_bytes();
-    [&length[..], &checksum(&length), &data, &checksum(&data)].concat()
+    let scalars = scalars.into_iter().map(|(tag, value)| (tag.replace(' ', "_"), value));
+    TensorBoardEvent::scalars(line.generation, epoch + line.seconds, scalars)
 }
 
 #[cfg(test)]
 mod tests {
-    use std::process::Command;
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::{Command, Stdio};
 
     use serde_json::{Value, json};
 
     use super::TensorBoard;
-    use crate::store::{Metrics, Strength};
+    use crate::store::{Metrics, RunFolder, Strength};
 
-    const READER: &str = "
+    /// The reader of `tensorboard --load_fast=false`. It reloads for each line of input.
+    const WATCHER: &str = "
 import json, sys
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-events = EventAccumulator(sys.argv[1]).Reload()
-print(json.dumps({tag: [[at.step, at.value] for at in events.Scalars(tag)] for tag in events.Tags()['scalars']}))";
+from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
+events = EventAccumulator(sys.argv[1])
+for _ in sys.stdin:
+    events.Reload()
+    points = lambda tag: [[at.step, at.tensor_proto.float_val[0]] for at in events.Tensors(tag)]
+    print(json.dumps({tag: points(tag) for tag in events.Tags()['tensors']}), flush=True)";
 
     #[test]
-    fn tensorboard_reads_a_run_that_was_resumed_from_an_earlier_generation() {
+    fn a_watching_tensorboard_follows_a_resume_from_an_earlier_generation_to_its_last_point() {
         let line = |generation, loss| Metrics { generation, value_loss: loss, ..Metrics::default() };
-        let run = tempfile::tempdir().unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let run = RunFolder::at(folder.path());
         let lines = [line(1, None), line(2, Some(0.75)), line(3, Some(9.0)), line(4, Some(9.0))];
-        let mut board = TensorBoard::open(run.path(), &[]).unwrap();
-        lines.iter().for_each(|line| board.append(line).unwrap());
+        TensorBoard::open(&run, &[]).unwrap().append(&lines).unwrap();
+
+        let mut python = Command::new(env!("CHATURANGA_TEST_PYTHON"));
+        python.args(["-c", WATCHER]).arg(run.path().join("tensorboard"));
+        let mut python = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (mut input, mut output) =
+            (python.stdin.take().unwrap(), BufReader::new(python.stdout.take().unwrap()).lines());
+        let mut reload = move || -> Value {
+            writeln!(input).unwrap();
+            serde_json::from_str(&output.next().unwrap().unwrap()).unwrap()
+        };
+        assert_eq!(reload()["loss/value"], json!([[2, 0.75], [3, 9.0], [4, 9.0]]));
+
+        let mut resumed = TensorBoard::open(&run, &lines[..2]).unwrap();
+        resumed.append(&[line(3, Some(0.25))]).unwrap();
+        assert_eq!(reload()["loss/value"], json!([[2, 0.75], [3, 0.25]]));
 
         let strength = vec![Strength { opponent: "random".into(), nodes: 1, wins: 5, draws: 0, losses: 5 }];
         let endings = [("bare raja".into(), 1), ("checkmate".into(), 3)].into();
-        let mut board = TensorBoard::open(run.path(), &lines[..2]).unwrap();
-        board.append(&Metrics { strength, endings, ..line(3, Some(0.5)) }).unwrap();
-
-        let mut python = Command::new(env!("CHATURANGA_TEST_PYTHON"));
-        let output = python.args(["-c", READER]).arg(run.path().join("tensorboard")).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        let scalars: Value = serde_json::from_slice(&output.stdout).unwrap();
+        resumed.replace_last(&Metrics { strength, endings, ..line(3, Some(0.5)) }).unwrap();
+        let scalars = reload();
         assert_eq!(scalars["loss/value"], json!([[2, 0.75], [3, 0.5]]));
         assert_eq!(scalars["games/draw_rate"], json!([[1, 0.0], [2, 0.0], [3, 0.0]]));
         assert_eq!(scalars["endings/bare_raja"], json!([[3, 0.25]]));
         assert_eq!(scalars["elo/random"][0][1].as_f64(), Some(0.0));
+        drop(reload);
+        assert!(python.wait().unwrap().success());
     }
 }

@@ -1,7 +1,6 @@
 //! The training step: gradients of the losses, and AdamW.
 
 mod adamw;
-pub(super) mod course;
 pub(super) mod learner;
 mod native;
 mod sparse_parameters;

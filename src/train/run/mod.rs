@@ -1,9 +1,10 @@
-//! A run: starting and resuming it, its trainer and its workers.
+//! The processes of a run, the trainer and its workers, and the files through which they resume and meet.
 
-pub(super) mod pace;
+mod disk_limit;
+mod folder_checks;
+mod lock;
 pub(super) mod resume;
 pub(super) mod state;
-pub(super) mod status;
-pub(super) mod thinning;
+mod status;
 pub(super) mod trainer;
 pub(super) mod worker;

@@ -1,193 +1,166 @@
-//! Starting or resuming a run: the lock, the settings and the state to go on from.
+//! Starting or resuming a run: the settings, the lock and the state to go on from.
 
-use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
+use super::folder_checks;
+use super::lock::Lock;
 use super::state::State;
-use crate::files::{self, UNFINISHED};
-use crate::game::Rules;
+use crate::files::UNFINISHED;
 use crate::network::{Checkpoint, CheckpointInfo, Network, Progress, device};
-use crate::store::RunFolder;
-use crate::train::config::Config;
+use crate::store::run::exists;
+use crate::store::{Metrics, RunFolder};
+use crate::train::config::request;
 use crate::train::config::settings::Settings;
-use crate::train::data::ledger::OWN_SOURCE;
-use crate::train::data::loan;
-use crate::train::metrics::journal::Journal;
-use crate::train::model::learner::Learner;
-use crate::train::{Event, Request};
+use crate::train::data::other_run;
+use crate::train::data::shard_index::OWN_SOURCE;
+use crate::train::metrics::log::MetricsLog;
+use crate::train::metrics::rating::Rater;
+use crate::train::model::Learner;
+use crate::train::{Request, TrainEvent};
 
 /// A run that this process alone may now write to.
-pub(crate) struct Opened {
+pub(crate) struct OpenRun {
     pub run: RunFolder,
     pub settings: Settings,
     pub state: State,
     pub learner: Learner,
-    pub journal: Journal,
+    pub metrics_log: MetricsLog,
+    pub rater: Rater,
     pub device: tch::Device,
-    /// The run whose games are still to be borrowed.
-    pub lender: Option<RunFolder>,
+    /// The run whose games are still to be loaded for pretraining.
+    pub games_from: Option<RunFolder>,
     /// Whether there was no state to resume from.
     pub is_new: bool,
     pub lock: Lock,
 }
 
-/// The operating system releases it when the process ends, however it ends.
-pub(crate) struct Lock(File);
-
-impl Drop for Lock {
-    /// Closing would not do while a child that is just being started shares the file.
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
-    }
-}
-
-pub(crate) fn open(request: &Request, tell: &mut dyn FnMut(Event<'_>)) -> Result<Opened> {
-    let run = RunFolder::at(&request.run);
-    let has_begun = State::path(&run).exists() || newest_checkpoint(&run)?.is_some();
-    // Before any folder is made, so that a typing mistake leaves nothing behind.
-    let from = request.from.as_deref().filter(|_| !has_begun).map(load_start).transpose()?;
-    let first_lender =
-        request.games_from.as_deref().filter(|_| !has_begun).map(RunFolder::open).transpose()?;
-    let (settings, config_text) = resolve(request, &run, from.as_ref(), first_lender.as_ref())?;
-    first_lender.iter().try_for_each(|lender| loan::check(lender, &run, &settings.rules))?;
-    let device = device::choose(&settings.device)?;
-    let lock = lock(&run)?;
-
-    let saved = State::read(&run)?;
-    let fallback = newest_checkpoint(&run)?.filter(|_| saved.is_none());
-    let latest = fallback
-        .as_deref()
-        .map(Network::load)
-        .transpose()
-        .map_err(|fault| anyhow!("{fault:#}; move it away to resume from the newest other checkpoint"))?;
-    if let Some(info) = saved.as_ref().map(|(state, _)| &state.info).or(latest.as_ref().map(Network::info)) {
-        refuse_changes(&run, info, &settings)?;
-    }
-    let info = CheckpointInfo {
-        architecture: settings.network,
-        rules: settings.rules,
-        progress: Progress::default(),
+pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) -> Result<OpenRun> {
+    // The request is checked before any folder is made, so that a typing mistake leaves nothing behind.
+    let (run, mut notices) = (RunFolder::at(&request.run), Vec::new());
+    let has_weights = exists(&State::path(&run))? || newest_checkpoint(&run)?.is_some();
+    let stored = if has_weights {
+        folder_checks::read_config(&run, &mut notices)?
+    } else {
+        folder_checks::check_unused(&run)?
     };
-    let tensors = match latest.as_ref().or(from.as_ref()) {
-        Some(network) => {
-            let own = network.info().architecture;
-            ensure!(
-                own == info.architecture,
-                "the checkpoint to start from is {own}, but the settings ask for {}",
-                info.architecture
-            );
-            network.tensors().clone()
-        }
-        None => info.architecture.random_tensors(settings.seed),
+    let (mut config, from) = if has_weights {
+        ensure!(
+            stored.is_some() || request.recipe.is_some(),
+            "{} has weights but no config.toml, and no copy of it; restore it, or name the run's settings \
+             with --config and its rules with --rules",
+            run.path().display()
+        );
+        (request::for_resumed_run(request, stored.clone().unwrap_or_default())?, None)
+    } else {
+        request::for_new_run(request, stored.clone())?
     };
-    let mut learner = Learner::new(&Checkpoint { info, tensors }, device)?;
+    let settings = config.settings.clone();
+    let open_other_run = || -> Result<Option<RunFolder>> {
+        let other = request.games_from.as_deref().map(RunFolder::open).transpose()?;
+        other.iter().try_for_each(|other| other_run::check(other, &run, &settings.rules))?;
+        Ok(other)
+    };
+    if !has_weights {
+        open_other_run()?;
+    }
+    let device = device::choose(&settings.device.to_string())?;
+    let lock = Lock::acquire(&run)?;
+
+    let (saved, lines, ratings) = (State::read(&run)?, run.metrics()?, run.ratings()?);
+    let fallback = if saved.is_none() { fallback_checkpoint(&run, &lines, &mut notices)? } else { None };
+    if let Some(own) = saved.as_ref().map(|(state, _)| &state.info).or(fallback.as_ref().map(Network::info)) {
+        folder_checks::check_matches_weights(
+            &run,
+            own,
+            stored.as_ref().map(|stored| &stored.settings),
+            &settings,
+        )?;
+    }
+    let architecture = settings.network.architecture();
+    // Without a state every shard is ingested again, which recounts games and positions.
+    let generation = fallback.as_ref().map_or(0, |network| network.info().progress.generation);
+    let progress = Progress { generation, ..Progress::default() };
+    let info = CheckpointInfo { architecture, rules: settings.rules, progress };
+    let tensors = match fallback.or(from) {
+        Some(network) => network.tensors().clone(),
+        None => architecture.random_tensors(settings.seed),
+    };
+    let mut learner =
+        Learner::with_backend(&Checkpoint { info, tensors }, device, settings.training.backend)?;
     let is_new = saved.is_none();
     let mut state = match saved {
         Some((state, tensors)) => learner.restore(&tensors, state.steps).map(|()| state)?,
         None => State::new(info),
     };
-    let lender =
-        request.games_from.as_deref().filter(|_| state.loan.is_none()).map(RunFolder::open).transpose()?;
-    lender.iter().try_for_each(|lender| loan::check(lender, &run, &settings.rules))?;
-    if let Some((latest, path)) = latest.zip(fallback) {
-        // With an empty ledger every shard is taken in again, which recounts games and positions.
-        state.info.progress.generation = latest.info().progress.generation;
-        let path = path.display();
-        tell(Event::Notice(&format!(
-            "there is no trainer.state, so the run resumes from {path} with a fresh optimiser"
-        )));
+    let games_from = if state.pretraining.is_none() { open_other_run()? } else { None };
+    if let Some(other) = &games_from {
+        config.provenance.games_from = Some(request::absolute(other.path())?);
     }
-    if let Some(Err(fault)) = (!is_new && run.latest().exists()).then(|| Network::load(&run.latest())) {
-        tell(Event::Notice(&format!("{fault:#}; it is written anew from trainer.state")));
+    if let Some(Err(error)) = (!is_new && run.latest().exists()).then(|| Network::load(&run.latest())) {
+        notices.push(format!("{error:#}; it is written anew from trainer.state"));
     }
+
     remove_unfinished(&run)?;
-    files::publish_bytes(&run.config_path(), config_text.as_bytes())?;
-    let journal = Journal::open(&run, state.info.progress.generation)?;
-    if let Some(last) = journal.last().filter(|_| is_new) {
-        (state.seconds, state.samples, state.match_seconds) =
-            (last.seconds, last.samples, last.match_seconds);
+    run.write(&run.config_path(), state.config.insert(config.to_toml()?).as_bytes())?;
+    let metrics_log = MetricsLog::open(&run, lines, state.info.progress.generation)?;
+    match metrics_log.last() {
+        Some(last) if is_new => {
+            (state.seconds, state.samples, state.match_seconds) =
+                (last.seconds, last.samples, last.match_seconds);
+        }
+        // The first release's state has no count of playouts.
+        Some(last) if state.playouts == 0 => state.playouts = last.playouts,
+        _ => {}
     }
-    Ok(Opened { run, settings, state, learner, journal, device, lender, is_new, lock })
+    let rater = Rater::new(&run, ratings.unwrap_or_default(), state.info.progress.generation);
+    notices.iter().for_each(|notice| on_event(TrainEvent::Notice(notice)));
+    Ok(OpenRun { run, settings, state, learner, metrics_log, rater, device, games_from, is_new, lock })
 }
 
 fn newest_checkpoint(run: &RunFolder) -> Result<Option<PathBuf>> {
-    Ok(if run.latest().exists() {
+    Ok(if exists(&run.latest())? {
         Some(run.latest())
     } else {
         run.checkpoints()?.pop().map(|(_, path)| path)
     })
 }
 
-fn load_start(path: &Path) -> Result<Network> {
-    if path.is_dir() { Network::load(&RunFolder::open(path)?.latest()) } else { Network::load(path) }
-}
-
-fn resolve(
-    request: &Request,
+/// The network that a run without `trainer.state` resumes from, if it has one.
+fn fallback_checkpoint(
     run: &RunFolder,
-    from: Option<&Network>,
-    lender: Option<&RunFolder>,
-) -> Result<(Settings, String)> {
-    let mut config = Config::defaults();
-    if let Some(network) = from {
-        config.follow(network.info())?;
-    }
-    if let Some(lender) = lender {
-        config.rules = lender.rules()?;
-    }
-    for recipe in Some(run.config_path()).filter(|path| path.exists()).iter().chain(&request.recipe) {
-        config.apply_recipe(recipe)?;
-    }
-    config.apply_changes(&request.settings)?;
-    config.rules = match &request.rules {
-        Some(name) => Rules::choose(name, &request.rule_changes)?,
-        None => config.rules.with_changes(&request.rule_changes)?,
+    lines: &[Metrics],
+    notices: &mut Vec<String>,
+) -> Result<Option<Network>> {
+    let Some(path) = newest_checkpoint(run)? else { return Ok(None) };
+    let network = Network::load(&path)
+        .map_err(|error| anyhow!("{error:#}; move it away to resume from the newest other checkpoint"))?;
+    let (folder, path) = (run.path().display(), path.display());
+    let (generation, reached) =
+        (network.info().progress.generation, lines.last().map_or(0, |line| line.generation));
+    ensure!(
+        generation > 0 || reached == 0,
+        "{folder} reached generation {reached}, but its trained weights are gone and only {path} is left; \
+         restore trainer.state or a checkpoint, or start another --run with --games-from {folder}"
+    );
+    let lost = if reached > generation {
+        format!(", and repeats generations up to {reached}")
+    } else {
+        String::new()
     };
-    config.resolve()
-}
-
-fn lock(run: &RunFolder) -> Result<Lock> {
-    let (folder, path) = (run.path().display(), run.path().join("trainer.lock"));
-    fs::create_dir_all(run.path()).with_context(|| format!("cannot make the run folder {folder}"))?;
-    let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
-    match file.try_lock() {
-        Ok(()) => Ok(Lock(file)),
-        Err(TryLockError::WouldBlock) => {
-            bail!(
-                "another trainer is running in {folder}; stop it, or add games to it with `chaturanga selfplay`"
-            )
-        }
-        Err(TryLockError::Error(error)) => {
-            Err(error).with_context(|| format!("cannot lock {}", path.display()))
-        }
-    }
-}
-
-fn refuse_changes(run: &RunFolder, own: &CheckpointInfo, settings: &Settings) -> Result<()> {
-    let (folder, latest) = (run.path().display(), run.latest());
-    ensure!(
-        own.rules == settings.rules,
-        "{folder} trains {}, and cannot resume as {}; start another --run, with --from {} to keep the weights",
-        own.rules,
-        settings.rules,
-        latest.display()
-    );
-    ensure!(
-        own.architecture == settings.network,
-        "{folder} trains the architecture {}, and cannot resume as {}; start another --run",
-        own.architecture,
-        settings.network
-    );
-    Ok(())
+    notices.push(format!(
+        "there is no trainer.state, so the run resumes from {path} with a fresh optimiser{lost}"
+    ));
+    Ok(Some(network))
 }
 
 /// Removes what a killed trainer was writing. Workers' folders are theirs.
 fn remove_unfinished(run: &RunFolder) -> Result<()> {
-    let below = |name: &str| run.path().join(name);
-    let folders = [below(""), below("checkpoints"), below("tensorboard"), run.games_path().join(OWN_SOURCE)];
-    for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
+    let below = ["", "checkpoints", "tensorboard", "tensorboard/ratings"].map(|name| run.path().join(name));
+    let folders = below.into_iter().chain([run.games_path().join(OWN_SOURCE)]);
+    for entry in folders.flat_map(fs::read_dir).flatten().flatten() {
         if entry.file_name().to_str().is_some_and(|name| name.starts_with('.') && name.ends_with(UNFINISHED))
         {
             fs::remove_file(entry.path())

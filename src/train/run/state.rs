@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::files;
 use crate::network::CheckpointInfo;
 use crate::network::tensors::{Format, Tensors};
 use crate::store::RunFolder;
-use crate::train::data::ledger::Ledger;
+use crate::store::run::exists;
+use crate::train::config::settings::Budget;
+use crate::train::data::shard_index::ShardIndex;
 
 const FORMAT: Format = Format { name: "trainer state", version: 1 };
 
@@ -17,23 +18,31 @@ const FORMAT: Format = Format { name: "trainer state", version: 1 };
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct State {
     pub info: CheckpointInfo,
+    /// A copy of `config.toml`, in case that is lost. The first release kept none.
+    pub config: Option<String>,
     pub seconds: f64,
+    /// Those of all self-play games. The first release kept no count.
+    #[serde(default)]
+    pub playouts: u64,
     pub steps: u64,
     /// The number of the trainer's next own game.
     pub next_game: u64,
-    /// Samples that new positions have earned and that have not been trained on yet.
+    /// `training.reuse` samples for each new position, less those that have been trained on.
     pub samples_due: f64,
-    /// Samples that new positions have earned and that have been trained on.
+    /// Samples that have been trained on, apart from those of pretraining.
     pub samples: u64,
-    /// The time that all quick matches have taken.
+    /// The time that all evaluation matches have taken.
     pub match_seconds: f64,
-    pub loan: Option<Loan>,
-    pub ledger: Ledger,
+    #[serde(rename = "loan")]
+    pub pretraining: Option<Pretraining>,
+    #[serde(rename = "ledger")]
+    pub shards: ShardIndex,
 }
 
-/// What `--games-from` has brought into the replay window.
+/// Training on the games of `--games-from`, before self-play begins.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Loan {
+pub(crate) struct Pretraining {
+    /// How many it brought into the replay window.
     pub positions: u64,
     /// Samples that are still to be trained on before self-play begins.
     pub samples_due: f64,
@@ -45,15 +54,27 @@ impl State {
     pub fn new(info: CheckpointInfo) -> Self {
         Self {
             info,
+            config: None,
             seconds: 0.0,
+            playouts: 0,
             steps: 0,
             next_game: 0,
             samples_due: 0.0,
             samples: 0,
             match_seconds: 0.0,
-            loan: None,
-            ledger: Ledger::default(),
+            pretraining: None,
+            shards: ShardIndex::default(),
         }
+    }
+
+    /// The share of that budget that is spent, from 0 to 1.
+    pub fn spent(&self, budget: &Budget) -> f64 {
+        budget.spent(self.info.progress.generation, self.seconds, self.playouts)
+    }
+
+    /// The positions of the run's own games, and those of pretraining.
+    pub fn positions_seen(&self) -> u64 {
+        self.info.progress.positions + self.pretraining.map_or(0, |pretraining| pretraining.positions)
     }
 
     pub fn path(run: &RunFolder) -> PathBuf {
@@ -63,8 +84,8 @@ impl State {
     /// The run's state with the learner's tensors, if it has one.
     pub fn read(run: &RunFolder) -> Result<Option<(Self, Tensors)>> {
         let path = Self::path(run);
-        path.exists().then(|| FORMAT.read(&path)).transpose().map_err(|fault| {
-            anyhow!("{fault:#}; move it away to resume from latest.safetensors, with a fresh optimiser")
+        exists(&path)?.then(|| FORMAT.read(&path)).transpose().map_err(|error| {
+            anyhow!("{error:#}; move it away to resume from latest.safetensors, with a fresh optimiser")
         })
     }
 
@@ -74,6 +95,6 @@ impl State {
             "a weight is no longer a finite number; the last saved state is intact, so resume with a lower \
              training.learning_rate"
         );
-        files::publish_bytes(&Self::path(run), &FORMAT.encode(self, learner)?)
+        run.write(&Self::path(run), &FORMAT.encode(self, learner)?)
     }
 }

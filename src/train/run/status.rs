@@ -45,6 +45,6 @@ impl Status {
     }
 
     pub fn write(&self, run: &RunFolder) -> Result<()> {
-        files::publish_bytes(&Self::path(run), (serde_json::to_string(self)? + "\n").as_bytes())
+        run.write(&Self::path(run), (serde_json::to_string(self)? + "\n").as_bytes())
     }
 }

@@ -1,6 +1,8 @@
 //! Damaged and foreign files, a full disk and a loss that is not finite.
 
 use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
 use std::process::Command;
 
 use chaturanga::store::export_pgn;
@@ -49,6 +51,60 @@ fn a_damaged_shard_of_the_window_costs_only_its_games() {
     assert_names(&run.train(4, &[]).unwrap(), &["00000001.h5", "set aside"]);
     assert_eq!(run.train(5, &[]).unwrap(), "");
     assert_eq!(export().unwrap(), 32);
+}
+
+/// A run whose state is from generation 2, with the shard of generation 3 waiting to be ingested.
+fn run_with_a_waiting_shard() -> (Run, PathBuf) {
+    let run = Run::trained(2, &[]);
+    let state = run.bytes("trainer.state");
+    run.train(3, &[]).unwrap();
+    fs::write(run.file("trainer.state"), state).unwrap();
+    let shard = run.file("games/trainer/00000002.h5");
+    (run, shard)
+}
+
+#[test]
+fn a_shard_behind_an_io_error_is_left_alone_and_counted_once_it_can_be_read() {
+    let (run, waiting) = run_with_a_waiting_shard();
+    let shards = [waiting, run.file("games/trainer/00000001.h5")];
+    let hidden = |shard: &PathBuf| run.scratch.path().join(shard.file_name().unwrap());
+    for shard in &shards {
+        fs::rename(shard, hidden(shard)).unwrap();
+        // Reading a folder fails with an I/O error, even for root.
+        symlink(run.scratch.path(), shard).unwrap();
+    }
+    let warnings = run.train(4, &[]).unwrap();
+    assert_names(&warnings, &["00000001.h5", "00000002.h5", "tried again"]);
+    assert_eq!((warnings.lines().count(), run.last().games), (2, 32));
+    for shard in &shards {
+        assert!(shard.is_symlink());
+        fs::rename(hidden(shard), shard).unwrap();
+    }
+    assert_eq!(run.train(4, &[]).unwrap(), "");
+    assert_eq!(run.last().games, 40);
+    run.assert_adds_up();
+}
+
+#[test]
+fn a_shard_of_a_later_release_is_left_as_it_is() {
+    let (run, shard) = run_with_a_waiting_shard();
+    let script = "import sys, h5py; h5py.File(sys.argv[1], 'r+').attrs.modify('format_version', 99)";
+    Process::start(Command::new(env!("CHATURANGA_TEST_PYTHON")).args(["-c", script]).arg(&shard)).succeeds();
+    let bytes = fs::read(&shard).unwrap();
+    assert_names(&run.train(4, &[]).unwrap(), &["00000002.h5", "version 99", "left as it is"]);
+    assert!(fs::read(&shard).unwrap() == bytes);
+}
+
+#[test]
+fn a_shard_that_was_set_aside_is_taken_back_once_it_reads_well() {
+    let (run, shard) = run_with_a_waiting_shard();
+    let bytes = fs::read(&shard).unwrap();
+    cut_short(&shard);
+    assert_names(&run.train(3, &[]).unwrap(), &["00000002.h5", "set aside"]);
+    fs::write(shard.with_extension("h5.rejected"), bytes).unwrap();
+    assert_names(&run.train(4, &[]).unwrap(), &["00000002.h5.rejected", "taken back"]);
+    assert_eq!(run.last().games, 40);
+    run.assert_adds_up();
 }
 
 #[test]

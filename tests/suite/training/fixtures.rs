@@ -1,7 +1,7 @@
 //! Runs that version 0.1.0 wrote. Every later version must open them whole, so never write them anew.
 //!
 //! To pack small, the sparse run began from weights that repeat, and both trained only a few steps.
-//! `dice` has a worker's shard and a thinned one. Beside each run lie its exported games, and what
+//! `dice` has a worker's shard and one without targets. Beside each run lie its exported games, and what
 //! its network made of the last game's last position.
 
 use std::collections::BTreeMap;
@@ -53,6 +53,8 @@ fn assert_opens_whole_and_resumes(run: &Run) {
         vec![format!("budget.generations={}", last.generation + 2), "trainer.least_positions=0".into()];
     assert_eq!(complete(&request).unwrap().1, "");
     run.assert_adds_up();
+    // That version kept no count of playouts.
+    assert!(last.playouts > 0 && run.last().playouts > last.playouts);
     assert!(run.last().games > last.games && run.last().samples > last.samples);
 }
 

@@ -21,7 +21,7 @@ network = { value_width = 32, policy_width = 32 }
 selfplay = { games = 8, simulations = 4, final_simulations = 4 }
 training = { batch = 256, reuse = 0.25 }
 trainer = { least_positions = 0 }
-evaluation = { checks = 0, nodes = 8, pairs = 2 }
+evaluation = { checks = 0, nodes = 8, rating_nodes = 4, pairs = 2 }
 storage = { checkpoints = 2, save_every = "0s" }
 "#;
 
@@ -109,6 +109,7 @@ impl Run {
         let stored = (metrics.len() as u32, games.len() as u64, positions);
         let (last, saved) = (self.last(), Network::load(&self.folder().latest()).unwrap().info().progress);
         assert_eq!((last.generation, last.games, last.positions), stored);
+        assert!(metrics.is_sorted_by_key(|line| line.playouts));
         assert_eq!((saved.generation, saved.games, saved.positions), stored);
     }
 }

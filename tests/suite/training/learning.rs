@@ -2,12 +2,14 @@
 
 use std::fs;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use chaturanga::arena::{Baseline, quick_match, read_pgn_game};
 use chaturanga::game::Rules;
 use chaturanga::network::Network;
 use chaturanga::random;
 use chaturanga::store::export_pgn;
+use chaturanga::train::{Request, train};
 
 use super::harness::{Run, assert_names, assert_refused, complete, cut_short};
 use crate::common::random_rules;
@@ -39,29 +41,59 @@ fn a_short_run_learns_and_another_learns_from_its_compact_shards() {
     assert!(bytes <= 32 * run.last().positions, "{bytes} bytes for {} positions", run.last().positions);
 
     // Its own eight games could teach it nothing.
-    let borrower = Run::new();
+    let pretrained = Run::new();
     let mut request =
-        borrower.request(1, &["training.batch=256", "training.lambda=0.99", "training.reuse=1", "seed=2"]);
+        pretrained.request(1, &["training.batch=256", "training.lambda=0.99", "training.reuse=1", "seed=2"]);
     request.games_from = Some(run.path.clone());
     assert_eq!(complete(&request).unwrap().1, "");
-    assert_beats_its_untrained_self(&borrower);
-    assert_eq!(borrower.last().games, 8);
-    borrower.assert_adds_up();
+    assert_beats_its_untrained_self(&pretrained);
+    assert_eq!(pretrained.last().games, 8);
+    pretrained.assert_adds_up();
 }
 
 #[test]
 fn the_same_seed_threads_and_generations_give_the_same_checkpoint() {
     let (here, program, other_seed) =
         (Run::trained(4, &["threads=2", "seed=7"]), Run::new(), Run::trained(4, &["threads=2", "seed=8"]));
-    // Neither when it saves nor its quick matches may matter.
+    // Neither when it saves nor its evaluation matches may matter.
     let flags = "--generations 4 --threads 2 --seed 7 --set storage.save_every=30s --set evaluation.checks=2";
     let output = program.trainer(flags).succeeds();
     assert_names(
         &output,
-        &["games/s", "playouts/s", "value loss", "draws", "Against random", "Against material"],
+        &[
+            "games/s",
+            "playouts/s",
+            "value loss",
+            "draws",
+            "Against random",
+            "Against material",
+            "The best checkpoint",
+        ],
     );
     assert!(here.bytes("latest.safetensors") == program.bytes("latest.safetensors"));
     assert!(here.bytes("latest.safetensors") != other_seed.bytes("latest.safetensors"));
+}
+
+#[test]
+fn a_budget_of_playouts_ends_close_to_it_however_slow_the_machine_is() {
+    let (quick, slow) = (Run::new(), Run::new());
+    let settings = ["budget.playouts=40_000", "threads=2", "selfplay.final_simulations=8"];
+    complete(&quick.request(0, &settings)).unwrap();
+    let request =
+        slow.request(0, &[&settings[..], &["storage.save_every=50ms", "evaluation.checks=3"]].concat());
+    train(&request, &AtomicBool::new(false), &mut |_| std::thread::sleep(Duration::from_millis(20))).unwrap();
+    assert!(quick.bytes("latest.safetensors") == slow.bytes("latest.safetensors"));
+    let totals = |run: &Run| Vec::from_iter(run.metrics().iter().map(|line| line.playouts));
+    assert_eq!(totals(&quick), totals(&slow));
+    // A generation has some 20,000 playouts.
+    assert!((40_000..46_000).contains(&quick.last().playouts), "{:?}", totals(&quick));
+    quick.assert_adds_up();
+
+    // Every search takes all its playouts, but for those that a forced or proven move cuts short.
+    let run = Run::new();
+    run.trainer("--playouts 1e4").succeeds();
+    let searches = run.games().iter().map(|game| game.searches().flatten().count() as u64).sum::<u64>();
+    assert!((3 * searches..=4 * searches).contains(&run.last().playouts), "{searches}, {:?}", run.last());
 }
 
 #[test]
@@ -142,20 +174,43 @@ fn a_new_run_starts_from_the_weights_and_rules_of_another() {
 }
 
 #[test]
-fn borrowed_games_are_checked_and_their_run_is_left_alone() {
-    let (lender, run) = (Run::trained(3, &["rules=shatranj"]), Run::new());
+fn a_run_from_the_shipped_model_records_it_and_warms_its_learning_rate_up() {
+    let run = Run::new();
+    let mut request = Request::new(&run.path);
+    (request.from, request.rules) = (Some("shipped".into()), Some("shatranj".into()));
+    let small = ["selfplay.games=8", "selfplay.simulations=4", "selfplay.final_simulations=4", "threads=1"];
+    request.settings = small.map(String::from).into();
+    request
+        .settings
+        .extend(["trainer.least_positions=0", "evaluation.checks=0", "training.reuse=0.5"].map(String::from));
+    for generations in [1, 2] {
+        request.settings.push(format!("budget.generations={generations}"));
+        complete(&request).unwrap();
+    }
+    let rules = Rules::preset("shatranj").unwrap();
+    let value = |network: Network| network.predict(&run.games()[0].start).unwrap().wdl.value();
+    let first = Network::load(&run.file("checkpoints/gen-000000.safetensors")).unwrap();
+    assert!((value(first) - value(Network::shipped(&rules).unwrap())).abs() < 1e-3);
+    let config: toml::Table = String::from_utf8(run.bytes("config.toml")).unwrap().parse().unwrap();
+    assert_eq!(config["provenance"]["from"].as_str(), Some("shipped"));
+    assert!(run.metrics().iter().all(|line| line.learning_rate < 1e-5));
+}
+
+#[test]
+fn games_for_pretraining_are_checked_and_their_run_is_left_alone() {
+    let (other, run) = (Run::trained(3, &["rules=shatranj"]), Run::new());
     let mut request = run.request(1, &["rules=chaturanga"]);
-    request.games_from = Some(lender.path.clone());
+    request.games_from = Some(other.path.clone());
     assert_refused(complete(&request), &["--games-from", "shatranj", "chaturanga"]);
     assert!(!run.path.exists());
 
-    let shards = lender.folder().shards().unwrap();
+    let shards = other.folder().shards().unwrap();
     cut_short(&shards[0]);
     request.settings.pop();
     assert_names(&complete(&request).unwrap().1, &["00000000.h5", "goes on without it"]);
-    assert_eq!(lender.folder().shards().unwrap(), shards);
+    assert_eq!(other.folder().shards().unwrap(), shards);
 
-    drop(lender);
+    drop(other);
     request.settings = vec!["budget.generations=2".into()];
     assert_names(&complete(&request).unwrap().1, &["2 of the replay window's shards are gone"]);
     run.assert_adds_up();

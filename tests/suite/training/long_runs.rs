@@ -1,4 +1,4 @@
-//! The disk budget, and what a resume reads.
+//! The disk limit, and what a resume reads.
 
 use std::fs;
 
@@ -18,7 +18,7 @@ fn gigabytes(folder: &std::path::Path) -> f64 {
 }
 
 #[test]
-fn a_disk_budget_thins_targets_and_then_checkpoints_but_keeps_every_game() {
+fn a_disk_limit_removes_targets_and_then_checkpoints_but_keeps_every_game() {
     let run = Run::trained(8, &SMALL_WINDOW);
     let (games, whole) = (run.games(), gigabytes(&run.path));
     let generations = || Vec::from_iter(run.folder().checkpoints().unwrap().iter().map(|kept| kept.0));

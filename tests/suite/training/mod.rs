@@ -1,10 +1,12 @@
-//! Training as a user meets it: the loop, what survives which mishap, workers and long runs.
+//! Training as a user meets it: the loop, what survives which failure, workers and long runs.
 
 mod damage;
 mod fixtures;
+mod folders;
 mod harness;
 mod learning;
 mod long_runs;
+mod ratings;
 mod settings;
 mod stopping;
 mod workers;

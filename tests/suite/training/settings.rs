@@ -32,6 +32,9 @@ fn an_unknown_key_or_absurd_value_is_named_and_leaves_nothing_behind() {
         ("storage.limit_gb=-1", ["storage.limit_gb = -1", "from 0"]),
         ("trainer.plays=perhaps", ["trainer.plays", "true or false"]),
         ("device=tpu", ["device = tpu", "cuda"]),
+        ("selfplay.root=ucb", ["selfplay.root = ucb", "`gumbel` or `puct`"]),
+        ("budget.playouts=20M", ["budget.playouts = 20M", "whole number"]),
+        ("training=1", ["unknown setting", "`training`"]),
         ("seed", ["`seed`", "KEY=VALUE"]),
     ] {
         assert_refused(run.train(1, &[setting]), &parts);

@@ -2,23 +2,27 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use chaturanga::network::Network;
 use chaturanga::random;
 use chaturanga::store::GameRecord;
-use chaturanga::train::{self, Event};
+use chaturanga::train::{self, TrainEvent};
 use rand::RngExt;
 
-use super::harness::{Process, Run, assert_names, assert_refused, complete};
+use super::harness::{PROGRAM, Process, Run, assert_names, assert_refused, complete};
 
 #[test]
-fn ctrl_c_and_sigterm_save_everything_and_a_second_trainer_is_refused() {
+fn ctrl_c_sigterm_and_a_closed_terminal_save_everything_and_a_second_trainer_is_refused() {
     let run = Run::new();
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP"] {
         let before = run.last().generation;
-        let mut trainer = run.trainer("--time 1h --set storage.save_every=30s");
+        // The tests themselves may run under nohup.
+        let arguments = run.arguments("--time 1h --set storage.save_every=30s");
+        let mut trainer =
+            Process::start(Command::new("env").args(["--default-signal=HUP", PROGRAM]).args(arguments));
         trainer.runs_until(|trainer| trainer.output().contains("games/s"));
         assert_refused(run.train(1, &[]), &["another trainer is running"]);
         trainer.signal(signal);
@@ -29,10 +33,20 @@ fn ctrl_c_and_sigterm_save_everything_and_a_second_trainer_is_refused() {
 }
 
 #[test]
+fn under_nohup_a_closed_terminal_does_not_stop_the_run() {
+    let run = Run::new();
+    let mut trainer = Process::start(Command::new("nohup").arg(PROGRAM).args(run.arguments("--time 1h")));
+    trainer.runs_until(|_| run.last().generation > 0);
+    trainer.signal("HUP");
+    let reached = run.last().generation;
+    trainer.runs_until(|_| run.last().generation > reached + 3);
+}
+
+#[test]
 fn a_resume_has_the_weights_the_optimiser_and_the_window() {
     let (unbroken, run, stop) = (Run::trained(5, &[]), Run::new(), AtomicBool::new(false));
     let summary = train::train(&run.request(5, &[]), &stop, &mut |event| {
-        let is_third = matches!(event, Event::Generation { metrics, .. } if metrics.generation == 3);
+        let is_third = matches!(event, TrainEvent::Generation { metrics, .. } if metrics.generation == 3);
         stop.fetch_or(is_third, Ordering::Relaxed);
     });
     assert!(!summary.unwrap().finished);
@@ -45,7 +59,8 @@ fn final_matches_that_were_interrupted_are_played_by_the_same_command() {
     let (run, stop) = (Run::new(), AtomicBool::new(false));
     let request = run.request(2, &["evaluation.checks=1"]);
     let summary = train::train(&request, &stop, &mut |event| {
-        let has_begun = matches!(event, Event::Busy { activity, .. } if activity.contains("final matches"));
+        let has_begun =
+            matches!(event, TrainEvent::Busy { activity, .. } if activity.contains("final matches"));
         stop.fetch_or(has_begun, Ordering::Relaxed);
     });
     assert!(summary.is_ok_and(|summary| summary.finished && summary.strength.is_none()));
@@ -79,9 +94,9 @@ fn kills_of_trainer_and_workers_lose_no_shard_and_count_none_twice() {
         let role = [0, 0, 1, 2][random.random_range(0..4)];
         processes[role].runs_until(has_begun);
         std::thread::sleep(Duration::from_millis(random.random_range(0..500)));
-        let victim = processes.remove(role);
-        victim.signal("KILL");
-        assert!(!victim.end().1.contains("set aside"));
+        let killed = processes.remove(role);
+        killed.signal("KILL");
+        assert!(!killed.end().1.contains("set aside"));
         processes.insert(role, start(role));
 
         let checkpoints = run.folder().checkpoints().unwrap().into_iter().map(|(_, path)| path);

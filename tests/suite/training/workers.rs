@@ -1,4 +1,4 @@
-//! Workers, and a trainer that lives on their games.
+//! Workers, and a trainer that only learns from their games.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -25,7 +25,8 @@ fn a_trainer_without_self_play_follows_two_workers_and_they_stop_with_it() {
     assert_names(&trainer.succeeds(), &["early-", "generations behind", "reuse"]);
 
     let total = run.last().generation + 2;
-    run.train(total, &["training.reuse=0.0625"]).unwrap();
+    run.train(total, &["training.reuse=0.0625", "evaluation.checks=1"]).unwrap();
+    assert_eq!(run.folder().ratings().unwrap().unwrap().checkpoints.last().unwrap().generation, total);
     let reuse_line = run.last();
     for worker in [early, late] {
         assert_names(&worker.succeeds(), &["Added", "The run is finished"]);
@@ -54,13 +55,13 @@ fn three_shards(run: &Run) -> Vec<PathBuf> {
 }
 
 #[test]
-fn a_trainer_waits_once_it_has_trained_what_the_games_have_earned() {
+fn a_trainer_waits_once_it_has_reached_the_sample_reuse() {
     let run = Run::trained(1, &[]);
     three_shards(&run);
     run.train(2, &["trainer.plays=false"]).unwrap();
-    let earned =
+    let searched =
         run.games().iter().flat_map(|game| &game.plies).filter(|ply| ply.choice != Choice::Random).count();
-    assert_eq!(run.last().samples, earned as u64 / 4 / 256 * 256);
+    assert_eq!(run.last().samples, searched as u64 / 4 / 256 * 256);
 
     let checkpoint = run.bytes("latest.safetensors");
     let longer = format!("budget.time={:.0}ms", run.last().seconds * 1000.0 + 500.0);

@@ -1,6 +1,8 @@
 //! A run from its start to its end, and saving it on the way.
 
+mod evaluation;
 mod generation;
+mod pretraining;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -8,188 +10,172 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rayon::ThreadPool;
 
-use super::resume::{Lock, Opened};
-use super::state::{Loan, State};
+use super::disk_limit::DiskLimit;
+use super::lock::Lock;
+use super::resume::OpenRun;
+use super::state::State;
 use super::status::{self, Status};
-use super::thinning::DiskBudget;
 use crate::network::{Checkpoint, Network};
-use crate::selfplay::SelfPlay;
-use crate::store::{RunFolder, Strength};
+use crate::selfplay::{GameSpec, SelfPlay};
+use crate::store::RunFolder;
+use crate::store::run::exists;
 use crate::train::config::settings::Settings;
-use crate::train::data::supply::Supply;
-use crate::train::metrics::journal::Journal;
-use crate::train::metrics::strength::{self, Examiner};
-use crate::train::model::course::{Course, Lesson};
-use crate::train::model::learner::Learner;
-use crate::train::{Event, Summary};
+use crate::train::data::replay_buffer::ReplayBuffer;
+use crate::train::metrics::log::MetricsLog;
+use crate::train::metrics::rating::Rater;
+use crate::train::model::Learner;
+use crate::train::{Summary, TrainEvent};
 
-/// Taking in shards and thinning them pause after this long, so that training and saving go on.
-const LONGEST_CHORE: Duration = Duration::from_secs(5);
+/// Ingesting shards and enforcing the disk limit pause after this long, so that training and saving go on.
+const MAX_HOUSEKEEPING: Duration = Duration::from_secs(5);
 
 pub(crate) struct Trainer<'a> {
     run: RunFolder,
     settings: Settings,
     state: State,
     learner: Learner,
-    supply: Supply,
-    journal: Journal,
-    disk_budget: Option<DiskBudget>,
-    lender: Option<RunFolder>,
+    replay: ReplayBuffer,
+    metrics_log: MetricsLog,
+    rater: Rater,
+    disk_limit: Option<DiskLimit>,
+    games_from: Option<RunFolder>,
     is_new: bool,
     /// The weights as they were when the generation began.
     network: Network,
-    players: SelfPlay,
+    selfplay: SelfPlay,
     pool: ThreadPool,
     torch_threads: usize,
-    last_commit: Instant,
+    last_save: Instant,
     /// When this process began to train, and how long the run had trained by then.
     started: (Instant, f64),
     stop: &'a AtomicBool,
-    tell: &'a mut dyn FnMut(Event<'_>),
-    _lock: Lock,
+    on_event: &'a mut dyn FnMut(TrainEvent<'_>),
+    lock: Lock,
 }
 
 impl<'a> Trainer<'a> {
-    pub fn new(opened: Opened, stop: &'a AtomicBool, tell: &'a mut dyn FnMut(Event<'_>)) -> Result<Self> {
-        let Opened { run, settings, state, learner, journal, device, lender, is_new, lock } = opened;
+    pub fn new(
+        opened: OpenRun,
+        stop: &'a AtomicBool,
+        on_event: &'a mut dyn FnMut(TrainEvent<'_>),
+    ) -> Result<Self> {
+        let OpenRun { run, settings, state, learner, metrics_log, rater, device, games_from, is_new, lock } =
+            opened;
         let threads = settings.threads();
         // Training is about a quarter of the work. Torch's threads spin, so they come out of the
         // pool's; without self-play the two take turns.
         let torch_threads = if settings.trainer.plays { (threads / 4).max(1) } else { threads };
         let pool_threads = if settings.trainer.plays { threads + 1 - torch_threads } else { threads };
         tch::set_num_threads(torch_threads as i32);
-        let spent = settings.budget.spent(state.info.progress.generation, state.seconds);
+        let spent = state.spent(&settings.budget);
         let device_name = format!("{device:?}").to_lowercase();
-        tell(Event::Started { info: &state.info, threads, device: &device_name, spent });
+        on_event(TrainEvent::Started { info: &state.info, threads, device: &device_name, spent });
         Ok(Self {
-            supply: Supply::new(&run, &settings),
-            disk_budget: DiskBudget::new(&run, settings.storage.limit_gb),
+            replay: ReplayBuffer::new(&run, &settings),
+            disk_limit: DiskLimit::new(&run, settings.storage.limit_gb),
             network: Network::new(Checkpoint { info: state.info, tensors: learner.export()? })?,
-            players: SelfPlay::new(device),
+            selfplay: SelfPlay::new(device),
             pool: rayon::ThreadPoolBuilder::new().num_threads(pool_threads).build()?,
-            last_commit: Instant::now(),
+            last_save: Instant::now(),
             started: (Instant::now(), state.seconds),
             run,
             settings,
             state,
             learner,
-            journal,
-            lender,
+            metrics_log,
+            rater,
+            games_from,
             is_new,
             torch_threads,
             stop,
-            tell,
-            _lock: lock,
+            on_event,
+            lock,
         })
     }
 
     pub fn run(mut self) -> Result<Summary> {
+        // A folder that was moved is the cause of whatever failed in it.
+        self.run_to_end().map_err(|error| self.lock.verify().err().unwrap_or(error))
+    }
+
+    fn run_to_end(&mut self) -> Result<Summary> {
         let mut strength = None;
-        self.stock_up()?;
+        self.fill_replay_buffer()?;
         // A window that was only partly read must not be saved.
         if !self.is_stopped() {
             self.started.0 = Instant::now();
-            self.commit(self.is_new)?;
-            self.learn_borrowed()?;
+            self.save(self.is_new)?;
+            self.pretrain()?;
             while self.spent() < 1.0 && !self.is_stopped() {
                 self.generation()?;
             }
-            self.commit(self.spent() >= 1.0)?;
+            self.save(self.spent() >= 1.0)?;
             if self.spent() >= 1.0 {
                 strength = self.finish()?;
             }
         }
         let (info, seconds) = (self.state.info, self.state.seconds);
-        Ok(Summary { finished: self.spent() >= 1.0, info, seconds, strength, checkpoint: self.run.latest() })
+        let generation = info.progress.generation;
+        let ratings = self.rater.is_finished(generation).then(|| self.rater.ratings.clone());
+        let best = ratings.as_ref().map(|ratings| ratings.best).filter(|&best| best != generation);
+        let best_checkpoint = best.map_or_else(|| self.run.latest(), |best| self.run.checkpoint_path(best));
+        Ok(Summary {
+            finished: self.spent() >= 1.0,
+            info,
+            seconds,
+            strength,
+            ratings,
+            best_checkpoint,
+            checkpoint: self.run.latest(),
+        })
     }
 
-    /// Fills the replay window, and takes in whatever was written after the state.
-    fn stock_up(&mut self) -> Result<()> {
+    /// Fills the replay window, and ingests whatever was written after the state.
+    fn fill_replay_buffer(&mut self) -> Result<()> {
         let (stop, goes_on) = (self.stop, self.spent() < 1.0);
         let stopped = || stop.load(Ordering::Relaxed);
         if goes_on && !self.is_new {
             // Workers of a run that is being extended must hear so before they give up.
             self.status().write(&self.run)?;
-            self.with_supply(|supply, state| supply.refill(state, &stopped))?;
+            self.with_replay(|replay, state| replay.restore(state, &stopped))?;
         }
-        self.with_supply(|supply, state| supply.collect(state, true, &stopped))?;
+        self.with_replay(|replay, state| replay.ingest_shards(state, true, &stopped))?;
         if self.is_new {
             // These games were learned from before the state was lost.
-            (self.state.samples_due, self.supply.harvest) = Default::default();
+            (self.state.samples_due, self.replay.counts) = Default::default();
+            // The first release's own shards have no count of playouts.
+            self.state.playouts =
+                self.state.playouts.max(self.metrics_log.last().map_or(0, |line| line.playouts));
             self.network = self.export()?;
         }
-        match self.lender.take().filter(|_| goes_on) {
-            Some(lender) => self.with_supply(|supply, state| supply.borrow(&lender, state, &stopped)),
+        match self.games_from.take().filter(|_| goes_on) {
+            Some(games_from) => {
+                self.with_replay(|replay, state| replay.load_other_run(&games_from, state, &stopped))
+            }
             None => Ok(()),
         }
     }
 
-    /// Trains on borrowed games with every thread, before any self-play.
-    fn learn_borrowed(&mut self) -> Result<()> {
-        let Some(mut loan) = self.state.loan.filter(|loan| loan.samples_due > 0.0) else { return Ok(()) };
-        let (halted, Loan { positions, until_seconds, .. }) = (self.halt_signal(), loan);
-        tch::set_num_threads(self.settings.threads() as i32);
-        while loan.samples_due > 0.0 && !self.is_stopped() {
-            let course = Course {
-                settings: &self.settings,
-                learning_rate: self.settings.training.learning_rate_at(self.spent()),
-                window: &self.supply.window,
-                longest: Duration::from_secs(1),
-            };
-            let mut lesson = Lesson::default();
-            let has_more = course.teach(&mut self.learner, &mut loan.samples_due, &mut lesson, &halted)?;
-            self.tick();
-            let is_late = until_seconds.is_some_and(|until| self.state.seconds >= until);
-            if (is_late || !has_more) && !self.is_stopped() {
-                loan.samples_due = 0.0;
-            }
-            self.state.loan = Some(loan);
-            if let [Some(value), Some(policy)] = lesson.means() {
-                self.tell_activity(&format!(
-                    "learning from {positions} borrowed positions: value loss {value:.3}, policy loss {policy:.3}"
-                ));
-            }
-            self.commit_if_due()?;
-        }
-        tch::set_num_threads(self.torch_threads as i32);
-        self.network = self.export()?;
-        self.commit(false)
-    }
-
-    /// Plays the final matches unless they have been played, and counts the workers' last games.
-    fn finish(&mut self) -> Result<Option<Vec<Strength>>> {
-        let results = match self.journal.last().filter(|_| self.settings.evaluation.checks > 0) {
-            None => Some(Vec::new()),
-            Some(last) if strength::are_final(&last.strength) => Some(last.strength.clone()),
-            Some(_) => {
-                self.tell_activity("playing the final matches");
-                let examiner = Examiner { network: &self.network, settings: &self.settings, stop: self.stop };
-                self.pool.install(|| examiner.last(&mut self.state))?
-            }
-        };
-        let stop = self.stop;
-        let stopped = || stop.load(Ordering::Relaxed);
-        self.with_supply(|supply, state| supply.collect(state, true, &stopped))?;
-        let state = &self.state;
-        self.journal.amend(|line| {
-            (line.games, line.positions) = (state.info.progress.games, state.info.progress.positions);
-            (line.seconds, line.match_seconds) = (state.seconds, state.match_seconds);
-            if let Some(results) = results.as_ref().filter(|results| !results.is_empty()) {
-                line.strength.clone_from(results);
-            }
-        })?;
-        self.network = self.export()?;
-        self.commit(true)?;
-        self.thin(&stopped)?;
-        Ok(results)
-    }
-
     fn spent(&self) -> f64 {
-        self.settings.budget.spent(self.state.info.progress.generation, self.state.seconds)
+        self.state.spent(&self.settings.budget)
+    }
+
+    fn game_spec(&self) -> GameSpec {
+        GameSpec {
+            rules: self.settings.rules,
+            settings: self.settings.selfplay,
+            simulations: self.settings.selfplay.simulations_at(self.spent()),
+            generation: self.state.info.progress.generation,
+            seed: self.settings.seed,
+        }
+    }
+
+    fn learning_rate(&self) -> f64 {
+        self.settings.training.learning_rate_at(self.spent(), self.state.positions_seen())
     }
 
     /// Brings the run's time up to date.
-    fn tick(&mut self) {
+    fn update_time(&mut self) {
         self.state.seconds = self.started.1 + self.started.0.elapsed().as_secs_f64();
     }
 
@@ -207,26 +193,34 @@ impl<'a> Trainer<'a> {
         }
     }
 
-    /// A test of whether the user has asked to stop or a chore that begins now has had its turn.
+    /// A test of whether the user has asked to stop or housekeeping that begins now must pause.
     fn pause_signal(&self) -> impl Fn() -> bool + Sync + use<'a> {
         let (stop, began) = (self.stop, Instant::now());
-        move || stop.load(Ordering::Relaxed) || began.elapsed() >= LONGEST_CHORE
+        move || stop.load(Ordering::Relaxed) || began.elapsed() >= MAX_HOUSEKEEPING
     }
 
-    fn tell_activity(&mut self, activity: &str) {
+    fn report_activity(&mut self, activity: &str) {
         let spent = self.spent();
-        (self.tell)(Event::Busy { activity, spent });
+        (self.on_event)(TrainEvent::Busy { activity, spent });
     }
 
-    /// Works with the supply on the pool, and passes its warnings on.
-    fn with_supply(&mut self, work: impl FnOnce(&mut Supply, &mut State) -> Result<()> + Send) -> Result<()> {
-        let outcome = self.pool.install(|| work(&mut self.supply, &mut self.state));
+    /// Works with the replay buffer on the pool, and passes its warnings on.
+    fn with_replay(
+        &mut self,
+        work: impl FnOnce(&mut ReplayBuffer, &mut State) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.lock.verify()?;
+        let outcome = self.pool.install(|| work(&mut self.replay, &mut self.state));
         self.pass_on_warnings();
         outcome
     }
 
     fn pass_on_warnings(&mut self) {
-        self.supply.intake.warnings.drain(..).for_each(|warning| (self.tell)(Event::Notice(&warning)));
+        self.replay
+            .scanner
+            .warnings
+            .drain(..)
+            .for_each(|warning| (self.on_event)(TrainEvent::Notice(&warning)));
     }
 
     fn export(&self) -> Result<Network> {
@@ -247,41 +241,43 @@ impl<'a> Trainer<'a> {
         }
     }
 
-    fn commit_if_due(&mut self) -> Result<()> {
-        if self.last_commit.elapsed() >= self.settings.storage.save_every {
-            self.commit(false)
-        } else {
-            Ok(())
-        }
+    fn flush_games(&mut self) -> Result<()> {
+        self.with_replay(|replay, state| replay.flush(state))
     }
 
-    /// Saves everything. Shards and metrics go first, since a resume takes in shards that the
+    fn save_if_due(&mut self) -> Result<()> {
+        if self.last_save.elapsed() >= self.settings.storage.save_every { self.save(false) } else { Ok(()) }
+    }
+
+    /// Saves everything. Shards and metrics go first, since a resume ingests shards that the
     /// state lacks and drops metrics that are ahead of it; checkpoints and the status go last, since
     /// it can make them again.
-    fn commit(&mut self, keep_checkpoint: bool) -> Result<()> {
-        self.supply.flush(&mut self.state)?;
-        self.journal.flush()?;
+    fn save(&mut self, keep_checkpoint: bool) -> Result<()> {
+        self.flush_games()?;
+        self.metrics_log.flush()?;
         self.state.steps = self.learner.steps;
         self.state.write(&self.run, &self.learner.state()?)?;
-        self.network.save(&self.run.latest())?;
+        let checkpoint = self.network.encode()?;
+        self.run.write(&self.run.latest(), &checkpoint)?;
         let generation = self.state.info.progress.generation;
         let kept = self.run.checkpoint_path(generation);
         // The first checkpoint is the untrained one, and stays so.
-        let is_kept = if generation == 0 { !kept.exists() } else { keep_checkpoint };
+        let is_kept = if generation == 0 { !exists(&kept)? } else { keep_checkpoint };
         if is_kept {
-            self.network.save(&kept)?;
+            self.run.write(&kept, &checkpoint)?;
         }
         self.status().write(&self.run)?;
-        if self.disk_budget.as_ref().is_some_and(|budget| budget.pace.is_due()) {
-            self.thin(&self.pause_signal())?;
+        if self.disk_limit.as_ref().is_some_and(|limit| limit.throttle.is_due()) {
+            self.enforce_disk_limit(&self.pause_signal())?;
         }
-        self.last_commit = Instant::now();
+        self.last_save = Instant::now();
         Ok(())
     }
 
-    fn thin(&mut self, halted: &dyn Fn() -> bool) -> Result<()> {
-        let Some(budget) = &mut self.disk_budget else { return Ok(()) };
-        let outcome = budget.enforce(&mut self.state.ledger, &mut self.supply.intake, halted);
+    fn enforce_disk_limit(&mut self, halted: &dyn Fn() -> bool) -> Result<()> {
+        let Some(limit) = &mut self.disk_limit else { return Ok(()) };
+        let outcome =
+            limit.enforce(&mut self.state.shards, &mut self.replay.scanner, self.rater.ratings.best, halted);
         self.pass_on_warnings();
         outcome
     }

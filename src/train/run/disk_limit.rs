@@ -1,4 +1,4 @@
-//! The disk budget. It removes old training targets and then checkpoints, and never a game.
+//! `storage.limit_gb`. It removes old training targets and then checkpoints, and never a game.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -7,38 +7,39 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
-use super::pace::Pace;
 use crate::store::run::files_below;
 use crate::store::shard::Shard;
 use crate::store::{Detail, RunFolder};
-use crate::train::data::intake::Intake;
-use crate::train::data::ledger::{Ledger, Place, ShardName};
+use crate::train::data::shard_index::{ShardIndex, ShardName};
+use crate::train::data::shard_scanner::ShardScanner;
+use crate::train::throttle::Throttle;
 
 const GIGABYTE: f64 = 1e9;
 
-pub(crate) struct DiskBudget {
+pub(crate) struct DiskLimit {
     run: RunFolder,
     bytes: u64,
-    pub pace: Pace,
+    pub throttle: Throttle,
     has_warned: bool,
 }
 
-impl DiskBudget {
+impl DiskLimit {
     /// `None` for a limit of 0, under which nothing is ever deleted.
     pub fn new(run: &RunFolder, gigabytes: f64) -> Option<Self> {
-        let (bytes, pace) = ((gigabytes * GIGABYTE) as u64, Pace::new(Duration::ZERO));
-        (gigabytes > 0.0).then(|| Self { run: run.clone(), bytes, pace, has_warned: false })
+        let (bytes, throttle) = ((gigabytes * GIGABYTE) as u64, Throttle::new(Duration::ZERO));
+        (gigabytes > 0.0).then(|| Self { run: run.clone(), bytes, throttle, has_warned: false })
     }
 
-    /// Thins the run until it fits. The ledger's window must be the one that is saved, since a
+    /// Removes data until the run fits. The index's window must be the one that is saved, since a
     /// resume needs its targets.
     pub fn enforce(
         &mut self,
-        ledger: &mut Ledger,
-        intake: &mut Intake,
+        index: &mut ShardIndex,
+        scanner: &mut ShardScanner,
+        best_generation: u32,
         halted: &dyn Fn() -> bool,
     ) -> Result<()> {
-        let (mut used, shards) = self.pace.time(|| survey(&self.run, ledger))?;
+        let (mut used, shards) = self.throttle.run(|| measure(&self.run, index))?;
         for (_, name) in shards {
             if used <= self.bytes || halted() {
                 return Ok(());
@@ -46,25 +47,27 @@ impl DiskBudget {
             let path = name.path(&self.run);
             used = used.saturating_sub(size_of(&path));
             match Shard::read(&path, Detail::Moves) {
-                Ok(shard) => shard.write(&path)?,
-                Err(fault) => intake.reject(&path, fault)?,
+                Ok(shard) => {
+                    shard.write(&self.run, &path)?;
+                    index.without_targets.insert(&name);
+                }
+                Err(error) => _ = scanner.handle_failure(&path, error),
             }
             used += size_of(&path);
-            ledger.thinned.insert(&name);
         }
         let mut kept = self.run.checkpoints()?;
         while used > self.bytes {
             // The one whose neighbours are closest, so that the rest stay spread over the run.
-            let inner = 1..kept.len().saturating_sub(1);
+            let inner = (1..kept.len().saturating_sub(1)).filter(|&place| kept[place].0 != best_generation);
             let Some(place) = inner.min_by_key(|&place| kept[place + 1].0 - kept[place - 1].0) else { break };
             let (_, path) = kept.remove(place);
             used = used.saturating_sub(size_of(&path));
             fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
         }
         if used > self.bytes && !std::mem::replace(&mut self.has_warned, true) {
-            intake.warnings.push(format!(
+            scanner.warnings.push(format!(
                 "the run takes {:.3} GB, which is over storage.limit_gb = {}; the rest is the games' moves, the \
-                 replay window and the first and last checkpoints, which are never removed",
+                 replay window and the first, best and last checkpoints, which are never removed",
                 used as f64 / GIGABYTE,
                 self.bytes as f64 / GIGABYTE
             ));
@@ -79,12 +82,11 @@ fn size_of(path: &Path) -> u64 {
 
 /// The bytes that the run takes, and the shards whose targets it can spare, oldest first. Their
 /// times only set the order, so a wrong clock does no harm.
-fn survey(run: &RunFolder, ledger: &Ledger) -> Result<(u64, Vec<(SystemTime, ShardName)>)> {
-    let in_window: BTreeSet<&ShardName> = (ledger.window.iter())
-        .filter_map(|(place, _)| if let Place::Here(name) = place { Some(name) } else { None })
-        .collect();
+fn measure(run: &RunFolder, index: &ShardIndex) -> Result<(u64, Vec<(SystemTime, ShardName)>)> {
+    let in_window: BTreeSet<&ShardName> =
+        index.window.iter().filter_map(|(location, _)| location.name()).collect();
     let is_spare = |name: &ShardName| {
-        ledger.taken.contains(name) && !ledger.thinned.contains(name) && !in_window.contains(name)
+        index.ingested.contains(name) && !index.without_targets.contains(name) && !in_window.contains(name)
     };
     let (mut used, mut shards) = (0, Vec::new());
     for path in files_below(run.path())? {

@@ -1,4 +1,4 @@
-//! Which shards the trainer has taken in, so that each is counted once, whatever is killed when.
+//! Which shards the trainer has ingested, so that each is counted once, whatever is killed when.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::store::shard::{Effort, Origin};
 /// The folder below `games/` of the trainer's own shards.
 pub(crate) const OWN_SOURCE: &str = "trainer";
 
-/// A shard's place: each source of games has a folder, and numbers its shards from 0.
+/// A shard's name: each source of games has a folder, and numbers its shards from 0.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize, Deserialize)]
 pub(crate) struct ShardName {
     pub source: String,
@@ -68,26 +68,45 @@ impl ShardSet {
 /// Where a shard of the replay window lies.
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
-pub(crate) enum Place {
-    Here(ShardName),
+pub(crate) enum Location {
+    ThisRun(ShardName),
     /// In the run that `--games-from` named.
-    Borrowed(PathBuf),
+    OtherRun(PathBuf),
+}
+
+impl Location {
+    /// Its name, if it is in this run.
+    pub fn name(&self) -> Option<&ShardName> {
+        match self {
+            Self::ThisRun(name) => Some(name),
+            Self::OtherRun(_) => None,
+        }
+    }
+
+    pub fn path(&self, run: &RunFolder) -> PathBuf {
+        match self {
+            Self::ThisRun(name) => name.path(run),
+            Self::OtherRun(path) => path.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Ledger {
-    pub taken: ShardSet,
-    /// Those whose training targets the disk budget has removed.
-    pub thinned: ShardSet,
+pub(crate) struct ShardIndex {
+    #[serde(rename = "taken")]
+    pub ingested: ShardSet,
+    /// Those whose training targets the disk limit has removed.
+    #[serde(rename = "thinned")]
+    pub without_targets: ShardSet,
     /// The shards that the replay window draws on, oldest first, with their numbers of positions.
-    pub window: VecDeque<(Place, usize)>,
+    pub window: VecDeque<(Location, usize)>,
 }
 
-impl Ledger {
-    /// Notes a shard as taken in, with the number of positions that it gave the window.
-    pub fn enter(&mut self, shard: ShardName, positions: usize) {
-        self.taken.insert(&shard);
-        self.window.push_back((Place::Here(shard), positions));
+impl ShardIndex {
+    /// Notes a shard as ingested, with the number of positions that it gave the window.
+    pub fn add(&mut self, shard: ShardName, positions: usize) {
+        self.ingested.insert(&shard);
+        self.window.push_back((Location::ThisRun(shard), positions));
     }
 
     /// Forgets the shards that a window of that size no longer reaches.

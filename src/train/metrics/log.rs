@@ -1,0 +1,80 @@
+//! Writing `metrics.jsonl` and its TensorBoard copy.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+
+use anyhow::{Context, Result};
+
+use super::tensorboard::TensorBoard;
+use crate::store::{Metrics, RunFolder};
+
+pub(crate) struct MetricsLog {
+    run: RunFolder,
+    pub tensorboard: TensorBoard,
+    last: Option<Metrics>,
+    unwritten: Vec<Metrics>,
+}
+
+impl MetricsLog {
+    /// Keeps the run's `lines` up to that generation. The work of later ones was lost in a crash.
+    pub fn open(run: &RunFolder, mut lines: Vec<Metrics>, generation: u32) -> Result<Self> {
+        lines.retain(|line| line.generation <= generation);
+        run.write(&run.metrics_path(), text_of(&lines)?.as_bytes())?;
+        let tensorboard = TensorBoard::open(run, &lines)?;
+        Ok(Self { run: run.clone(), tensorboard, last: lines.pop(), unwritten: Vec::new() })
+    }
+
+    /// The last line that was written.
+    pub fn last(&self) -> Option<&Metrics> {
+        self.last.as_ref()
+    }
+
+    pub fn has_unwritten(&self) -> bool {
+        !self.unwritten.is_empty()
+    }
+
+    pub fn push(&mut self, line: Metrics) {
+        self.unwritten.push(line);
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        // TensorBoard first: a resume withdraws its points that are ahead, but adds none that it lacks.
+        self.tensorboard.append(&self.unwritten)?;
+        let (path, text) = (self.run.metrics_path(), text_of(&self.unwritten)?);
+        let file = OpenOptions::new().create(true).append(true).open(&path);
+        file.and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| file.sync_data()))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        self.last = self.unwritten.drain(..).next_back().or(self.last.take());
+        Ok(())
+    }
+
+    /// Changes the last line, if there is one.
+    pub fn amend(&mut self, change: impl FnOnce(&mut Metrics)) -> Result<()> {
+        self.flush()?;
+        let mut lines = self.run.metrics()?;
+        lines.last_mut().map(change);
+        if let Some(last) = lines.last().filter(|&last| Some(last) != self.last()) {
+            self.tensorboard.replace_last(last)?;
+            self.run.write(&self.run.metrics_path(), text_of(&lines)?.as_bytes())?;
+            self.last = lines.pop();
+        }
+        Ok(())
+    }
+}
+
+/// Adds a generation that was cut short to the line before it, whose losses and rates stand.
+pub(crate) fn merge(line: &mut Metrics, rest: Metrics) {
+    let [before, added] = [&*line, &rest].map(|part| part.endings.values().sum::<u64>() as f64);
+    let blend = |old: f64, new: f64| (old * before + new * added) / (before + added).max(1.0);
+    line.draw_rate = blend(line.draw_rate, rest.draw_rate);
+    line.mean_plies = blend(line.mean_plies, rest.mean_plies);
+    for (reason, games) in rest.endings {
+        *line.endings.entry(reason).or_default() += games;
+    }
+    (line.games, line.positions) = (rest.games, rest.positions);
+    (line.seconds, line.samples, line.playouts) = (rest.seconds, rest.samples, rest.playouts);
+}
+
+fn text_of(lines: &[Metrics]) -> Result<String> {
+    lines.iter().map(|line| Ok(serde_json::to_string(line)? + "\n")).collect()
+}

@@ -1,0 +1,170 @@
+//! Elo during training: the kept checkpoints play each other, and are rated together.
+
+mod schedule;
+mod table;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use anyhow::Result;
+
+use super::matches::Matches;
+use crate::arena::Baseline;
+use crate::arena::quick::PairCounts;
+use crate::network::Network;
+use crate::store::ratings::{FORMAT_VERSION, RatingMatch};
+use crate::store::{Ratings, RunFolder};
+use table::Checkpoints;
+
+/// The share of the run's time that all rating matches may take, and that those before its end may.
+const TOTAL_SHARE: f64 = 0.036;
+const INTERIM_SHARE: f64 = 0.02;
+/// During the run, a checkpoint is rated only if the time saved up pays for this many pairs.
+const MIN_INTERIM_PAIRS: f64 = 24.0;
+/// The nodes are halved until the whole run's share pays for this many pairs.
+const MIN_RUN_PAIRS: f64 = 24.0;
+/// The time of one update is played in about this many waves, each of one match.
+const WAVES: f64 = 24.0;
+const MAX_LOADED_NETWORKS: usize = 8;
+
+/// Whether the checkpoint of an early generation is kept for the rating: 1, 2, 3, 4, 6, 8, 12 and so
+/// on. A new network gains hundreds of Elo in each, which a match across several could not measure.
+pub(crate) fn is_early_checkpoint(generation: u32) -> bool {
+    generation > 0 && matches!(generation >> generation.trailing_zeros(), 1 | 3)
+}
+
+pub(crate) struct Rater {
+    run: RunFolder,
+    pub ratings: Ratings,
+    /// For the user, and not yet shown.
+    pub warnings: Vec<String>,
+}
+
+impl Rater {
+    /// Takes up the run's ratings, but for generations after that one, which were lost in a crash.
+    pub fn new(run: &RunFolder, mut ratings: Ratings, generation: u32) -> Self {
+        let before = ratings.matches.len();
+        ratings.matches.retain(|played| played.generations[1] <= generation);
+        let is_current = ratings.checkpoints.last().is_some_and(|newest| newest.generation == generation);
+        ratings.finished &= is_current && ratings.matches.len() == before;
+        Self { run: run.clone(), ratings, warnings: Vec::new() }
+    }
+
+    /// Whether the final matches of that generation have been played.
+    pub fn is_finished(&self, generation: u32) -> bool {
+        self.ratings.finished
+            && self.ratings.checkpoints.last().is_some_and(|newest| newest.generation == generation)
+    }
+
+    /// Plays for the time that a run of so many `seconds` has saved up, with that share of its budget
+    /// `spent`. The newest `network` must have been kept as a checkpoint.
+    /// Returns whether it played.
+    pub fn update(
+        &mut self,
+        matches: &Matches<'_>,
+        network: &Network,
+        seconds: f64,
+        spent: f64,
+    ) -> Result<bool> {
+        let (began, is_final) = (Instant::now(), spent >= 1.0);
+        let allowed = seconds * if is_final { TOTAL_SHARE } else { INTERIM_SHARE } - self.ratings.seconds;
+        let mut has_played = false;
+        if is_final || allowed > 0.0 {
+            let per_node = matches.seconds_per_pair_and_node(network)?;
+            if self.ratings.matches.is_empty() {
+                self.ratings.nodes = matches.settings.evaluation.rating_nodes;
+                while self.ratings.nodes > 1
+                    && per_node * self.ratings.nodes as f64 * MIN_RUN_PAIRS > seconds / spent * TOTAL_SHARE
+                {
+                    self.ratings.nodes /= 2;
+                }
+            }
+            let per_pair = per_node * self.ratings.nodes as f64;
+            if is_final || per_pair * MIN_INTERIM_PAIRS <= allowed {
+                let time_left = || allowed - began.elapsed().as_secs_f64();
+                has_played =
+                    self.play(matches, network.info().progress.generation, is_final, per_pair, &time_left)?;
+            }
+        }
+        self.ratings.seconds += began.elapsed().as_secs_f64();
+        if has_played {
+            self.ratings.format_version = FORMAT_VERSION;
+            self.ratings.finished = is_final && !matches.is_stopped();
+        }
+        Ok(has_played)
+    }
+
+    pub fn save(&self) -> Result<()> {
+        self.run
+            .write(&self.run.ratings_path(), (serde_json::to_string_pretty(&self.ratings)? + "\n").as_bytes())
+    }
+
+    /// Plays waves of games until the next would not fit in the time, and returns whether there are ratings.
+    fn play(
+        &mut self,
+        matches: &Matches<'_>,
+        newest: u32,
+        is_final: bool,
+        mut seconds_per_pair: f64,
+        time_left: &dyn Fn() -> f64,
+    ) -> Result<bool> {
+        let kept = self.run.checkpoints()?.into_iter().map(|(generation, _)| generation);
+        let mut checkpoints = Checkpoints::new(kept.filter(|&kept| kept <= newest), &self.run.metrics()?);
+        let (max_pairs, min_wave) = (matches.settings.evaluation.pairs, matches.min_pairs());
+        let (mut networks, began, wave_seconds, mut played) =
+            (BTreeMap::new(), Instant::now(), time_left() / WAVES, 0);
+        table::refit(&mut self.ratings, &checkpoints)?;
+        while let Some((generations, room)) =
+            schedule::next_match(&self.ratings, &checkpoints, is_final, max_pairs)
+        {
+            let pairs = ((wave_seconds / seconds_per_pair) as u32).max(min_wave).min(room);
+            // Games differ in length, so a wave needs some room. The newest checkpoint is rated in any case.
+            let is_newest_rated =
+                self.ratings.checkpoints.last().is_some_and(|last| last.generation == newest);
+            if is_newest_rated && 1.5 * seconds_per_pair * f64::from(pairs) > time_left() {
+                break;
+            }
+            let [Some(older), Some(newer)] = generations.map(|generation| {
+                let network = self.load(generation, &mut networks);
+                checkpoints.kept.retain(|&kept| kept != generation || network.is_some());
+                network
+            }) else {
+                continue;
+            };
+            let earlier: u32 =
+                self.ratings.matches.iter().flat_map(|played| played.pairs.as_flattened()).sum();
+            let numbers = u64::from(earlier)..u64::from(earlier + pairs);
+            let Some(results) =
+                matches.play(&older, &Baseline::Network(newer), numbers, self.ratings.nodes)?
+            else {
+                break;
+            };
+            add_results(&mut self.ratings, generations, results.0);
+            table::refit(&mut self.ratings, &checkpoints)?;
+            played += pairs;
+            seconds_per_pair = began.elapsed().as_secs_f64() / f64::from(played);
+        }
+        Ok(!self.ratings.checkpoints.is_empty())
+    }
+
+    /// `None`, with a warning, for a checkpoint that cannot be loaded.
+    fn load(&mut self, generation: u32, loaded: &mut BTreeMap<u32, Network>) -> Option<Network> {
+        if !loaded.contains_key(&generation) {
+            if loaded.len() >= MAX_LOADED_NETWORKS {
+                loaded.pop_first();
+            }
+            match Network::load(&self.run.checkpoint_path(generation)) {
+                Ok(network) => _ = loaded.insert(generation, network),
+                Err(error) => self.warnings.push(format!("{error:#}; the rating goes on without it")),
+            }
+        }
+        loaded.get(&generation).cloned()
+    }
+}
+
+fn add_results(ratings: &mut Ratings, generations: [u32; 2], pairs: [[u32; 3]; 3]) {
+    match ratings.matches.iter_mut().find(|played| played.generations == generations) {
+        Some(played) => played.pairs = (PairCounts(played.pairs) + PairCounts(pairs)).0,
+        None => ratings.matches.push(RatingMatch { generations, pairs }),
+    }
+}

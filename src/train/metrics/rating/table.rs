@@ -1,0 +1,86 @@
+//! From the matches between checkpoints to their joint rating.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use crate::arena::Bound;
+use crate::arena::quick::{PairCounts, rate_matches};
+use crate::store::ratings::RatingMatch;
+use crate::store::{CheckpointRating, EloDifference, Metrics, Ratings, Trend};
+
+/// A run is level if its second half is shown to have gained less Elo than this.
+const LEVEL_GAIN: f64 = 50.0;
+
+/// What is known of a run's checkpoints besides their games.
+pub(super) struct Checkpoints {
+    /// The generations whose files are there.
+    pub kept: BTreeSet<u32>,
+    /// The run's playouts at each generation.
+    playouts: BTreeMap<u32, u64>,
+}
+
+impl Checkpoints {
+    pub fn new(kept: impl IntoIterator<Item = u32>, lines: &[Metrics]) -> Self {
+        let playouts = lines.iter().map(|line| (line.generation, line.playouts)).collect();
+        Self { kept: kept.into_iter().collect(), playouts }
+    }
+
+    pub fn playouts(&self, generation: u32) -> u64 {
+        self.playouts.range(..=generation).next_back().map_or(0, |(_, &playouts)| playouts)
+    }
+
+    /// How far a generation lies from halfway to `newest`, as a share of the playouts.
+    pub fn distance_from_half(&self, generation: u32, newest: u32) -> f64 {
+        (self.playouts(generation) as f64 / self.playouts(newest).max(1) as f64 - 0.5).abs()
+    }
+
+    /// The one of `generations` before `newest` that is nearest to halfway.
+    pub fn nearest_to_half(&self, generations: impl Iterator<Item = u32>, newest: u32) -> Option<u32> {
+        let distance = |&generation: &u32| self.distance_from_half(generation, newest);
+        generations
+            .filter(|&generation| generation < newest)
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+}
+
+/// Recomputes everything in `ratings` that follows from its matches.
+pub(super) fn refit(ratings: &mut Ratings, checkpoints: &Checkpoints) -> Result<()> {
+    let generations: BTreeSet<u32> = ratings.matches.iter().flat_map(|played| played.generations).collect();
+    let generations = Vec::from_iter(generations);
+    let Some(&newest) = generations.last() else {
+        *ratings = Ratings { nodes: ratings.nodes, seconds: ratings.seconds, ..Ratings::default() };
+        return Ok(());
+    };
+    let player = |generation: u32| generations.partition_point(|&other| other < generation);
+    let results = |played: &RatingMatch| (played.generations.map(player), PairCounts(played.pairs));
+    let fit_against = |generation: u32| {
+        rate_matches(generations.len(), ratings.matches.iter().map(results), Some(player(generation)))
+    };
+    let difference = |generation: u32, over: u32| -> Result<EloDifference> {
+        let (elo, margin) = fit_against(over)?.rating(player(generation));
+        Ok(EloDifference { generation, over, elo, low: elo - margin, high: elo + margin })
+    };
+
+    let fit = fit_against(generations[0])?;
+    let rating = |(player, &generation): (usize, &u32)| {
+        let ((elo, margin), playouts) = (fit.rating(player), checkpoints.playouts(generation));
+        let is_lower_bound = fit.bounds[player] == Some(Bound::Lower);
+        CheckpointRating { generation, playouts, elo, low: elo - margin, high: elo + margin, is_lower_bound }
+    };
+    ratings.checkpoints = generations.iter().enumerate().map(rating).collect();
+    let kept = ratings.checkpoints.iter().filter(|rating| checkpoints.kept.contains(&rating.generation));
+    ratings.best = kept.max_by(|a, b| a.elo.total_cmp(&b.elo)).map_or(newest, |rating| rating.generation);
+    ratings.best_lead = (ratings.best != newest).then(|| difference(ratings.best, newest)).transpose()?;
+    let half = checkpoints.nearest_to_half(generations.iter().copied(), newest);
+    ratings.gain = half.map(|half| difference(newest, half)).transpose()?;
+    // A gain over a checkpoint from near the start says nothing about the end.
+    let is_from_half = |gain: &EloDifference| checkpoints.distance_from_half(gain.over, newest) <= 0.3;
+    ratings.trend = match ratings.gain.filter(is_from_half) {
+        Some(gain) if gain.low > 0.0 => Trend::Gaining,
+        Some(gain) if gain.high < 0.0 => Trend::Losing,
+        Some(gain) if gain.high < LEVEL_GAIN => Trend::Level,
+        _ => Trend::Unclear,
+    };
+    Ok(())
+}

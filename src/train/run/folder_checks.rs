@@ -1,0 +1,96 @@
+//! What a folder must hold before a trainer writes to it. These checks change nothing.
+
+use std::fs;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::state::State;
+use super::status::Status;
+use crate::network::CheckpointInfo;
+use crate::store::RunFolder;
+use crate::store::run::exists;
+use crate::train::config::run_config::RunConfig;
+use crate::train::config::settings::Settings;
+
+const HOW_TO_REPAIR_CONFIG: &str =
+    "restore the file, or delete it to have it written anew from trainer.state";
+
+/// Refuses a folder without weights in which a new run would overwrite or adopt something. Returns
+/// the settings of an earlier start that was killed before its first save.
+pub(super) fn check_unused(run: &RunFolder) -> Result<Option<RunConfig>> {
+    let (folder, config) = (run.path().display(), run.config_path());
+    let stored = exists(&config)?.then(|| RunConfig::read(run)).transpose();
+    if let Some(shard) = run.shards()?.first().filter(|_| matches!(stored, Ok(Some(_)))) {
+        bail!(
+            "{folder} has games, such as {}, but its weights are gone: there is no trainer.state, \
+             latest.safetensors or checkpoint; restore one, or start another --run with --games-from {folder}",
+            shard.display()
+        );
+    }
+    let stored = stored.map_err(|error| {
+        anyhow!(
+            "{folder} is not a run, and a new one would overwrite its config.toml ({error:#}); choose another \
+             --run, and pass a file of settings with --config"
+        )
+    })?;
+    // A start that was killed leaves an empty metrics file at most.
+    let has_content = |path: &std::path::PathBuf| fs::metadata(path).is_ok_and(|file| file.len() > 0);
+    let mut others = vec![run.metrics_path(), Status::path(run), run.ratings_path()];
+    others.extend(stored.is_none().then(|| run.starts_path()));
+    others.retain(has_content);
+    if let Some(path) = others.into_iter().chain(run.shards()?).next() {
+        bail!(
+            "{folder} has no weights to resume from, and a new run would overwrite or adopt {}; choose another --run",
+            path.display()
+        );
+    }
+    Ok(stored)
+}
+
+/// The settings of a run that has weights. If `config.toml` is missing they are the state's copy,
+/// and `None` if there is no copy either.
+pub(super) fn read_config(run: &RunFolder, notices: &mut Vec<String>) -> Result<Option<RunConfig>> {
+    let path = run.config_path();
+    if exists(&path)? {
+        return RunConfig::read(run).map(Some).map_err(|error| anyhow!("{error:#}; {HOW_TO_REPAIR_CONFIG}"));
+    }
+    let Some(text) = State::read(run)?.and_then(|(state, _)| state.config) else { return Ok(None) };
+    notices.push(format!("{} is missing, so it is written anew from trainer.state", path.display()));
+    RunConfig::parse(&text).map(Some).with_context(|| State::path(run).display().to_string())
+}
+
+/// Refuses rules or an architecture other than those of the run's weights, whether they come from
+/// its `config.toml` or from the request.
+pub(super) fn check_matches_weights(
+    run: &RunFolder,
+    own: &CheckpointInfo,
+    stored: Option<&Settings>,
+    wanted: &Settings,
+) -> Result<()> {
+    let (folder, config, latest) = (run.path().display(), run.config_path(), run.latest());
+    if let Some(stored) = stored {
+        let (rules, architecture) = (stored.rules, stored.network.architecture());
+        ensure!(
+            (rules, architecture) == (own.rules, own.architecture),
+            "{} names {rules} with a {architecture} network, but the run was trained on {} with a {} network; \
+             {HOW_TO_REPAIR_CONFIG}",
+            config.display(),
+            own.rules,
+            own.architecture
+        );
+    }
+    ensure!(
+        own.rules == wanted.rules,
+        "{folder} trains {}, and cannot resume as {}; start another --run, with --from {} to keep the weights",
+        own.rules,
+        wanted.rules,
+        latest.display()
+    );
+    ensure!(
+        own.architecture == wanted.network.architecture(),
+        "{folder} trains the architecture {}, and cannot resume as {}; start another --run",
+        own.architecture,
+        wanted.network.architecture()
+    );
+    Ok(())
+}

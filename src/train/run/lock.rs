@@ -1,0 +1,65 @@
+//! `trainer.lock`, which keeps a second trainer out of a run, and tells a trainer that its run has moved.
+
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+
+use crate::store::RunFolder;
+
+const FILE_NAME: &str = "trainer.lock";
+
+/// The operating system releases it when the process ends, however it ends.
+pub(crate) struct Lock {
+    file: File,
+    folder: PathBuf,
+    /// The file's device and inode.
+    identity: (u64, u64),
+}
+
+impl Lock {
+    /// Makes the run's folder if it is missing.
+    pub fn acquire(run: &RunFolder) -> Result<Self> {
+        let (folder, path) = (run.path().display(), run.path().join(FILE_NAME));
+        fs::create_dir_all(run.path()).with_context(|| format!("cannot make the run folder {folder}"))?;
+        let file = File::options().append(true).create(true).open(&path);
+        let file = file.with_context(|| format!("cannot write {}", path.display()))?;
+        match file.try_lock() {
+            Ok(()) => {
+                let about = file.metadata()?;
+                Ok(Self { file, folder: run.path().to_owned(), identity: (about.dev(), about.ino()) })
+            }
+            Err(TryLockError::WouldBlock) => bail!(
+                "another trainer is running in {folder}; stop it, or add games to it with `chaturanga selfplay`"
+            ),
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| format!("cannot lock {}", path.display()))
+            }
+        }
+    }
+
+    /// Fails if the run's path no longer leads to the locked file, so that nothing more may be written there.
+    pub fn verify(&self) -> Result<()> {
+        let is_gone = match fs::metadata(self.folder.join(FILE_NAME)) {
+            Ok(about) => (about.dev(), about.ino()) != self.identity,
+            Err(error) => matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory),
+        };
+        if is_gone {
+            bail!(
+                "the run folder {}, or its {FILE_NAME}, was moved or deleted during training; a moved run is \
+                 intact as of its last save, so resume it with its new --run",
+                self.folder.display()
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Lock {
+    /// Closing would not do while a child that is just being started shares the file.
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
+}
