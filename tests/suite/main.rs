@@ -4,6 +4,7 @@ mod arena;
 mod common;
 mod formats;
 mod models;
+mod release;
 mod resnet;
 mod rules;
 mod search;
