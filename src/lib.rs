@@ -26,6 +26,12 @@ mod readers;
 
 pub mod uci;
 
+mod stats;
+
+mod chart;
+mod html;
+mod text_table;
+
 #[cfg(all(feature = "torch", feature = "store"))]
 mod selfplay;
 
@@ -33,6 +39,8 @@ pub mod arena;
 
 #[cfg(all(feature = "torch", feature = "store"))]
 pub mod train;
+
+mod server;
 
 pub mod study;
 

@@ -12,7 +12,7 @@ use crate::game::Rules;
 use crate::network::Network;
 use crate::store::{self, Detail, GameRecord, RunFolder};
 
-const SHARDS_AT_ONCE: usize = 64;
+const SHARDS_PER_BATCH: usize = 64;
 
 /// A range of generations, both ends included. It reads `20`, `20..80`, `20..` and `..80`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
@@ -29,7 +29,7 @@ impl Generations {
         (self.first..=self.last).contains(&generation)
     }
 
-    /// The least range that holds those generations.
+    /// The smallest range that holds those generations.
     pub(super) fn spanning(generations: impl Iterator<Item = u32>) -> Option<Self> {
         let single = generations.map(|generation| Self { first: generation, last: generation });
         single.reduce(|one, other| Self { first: one.first.min(other.first), last: one.last.max(other.last) })
@@ -120,19 +120,20 @@ impl Archive {
         Ok(games)
     }
 
-    /// Digests each shard's games in parallel, and merges the digests in the shards' order.
-    /// Returns the generations that were met, and fails if there were none.
-    pub(super) fn scan<Digest: Send>(
+    /// Maps each shard's games in parallel, and merges the results in the shards' order.
+    /// Returns the generations that were found, and fails if there were none.
+    pub(super) fn scan<Part: Send>(
         &self,
-        digest: impl Fn(usize, &[GameRecord]) -> Digest + Sync,
-        mut merge: impl FnMut(Digest),
+        map: impl Fn(usize, &[GameRecord]) -> Part + Sync,
+        mut merge: impl FnMut(Part),
     ) -> Result<Generations> {
         let mut ends = Vec::new();
-        for first in (0..self.shards.len()).step_by(SHARDS_AT_ONCE) {
-            let batch = (first..self.shards.len().min(first + SHARDS_AT_ONCE)).into_par_iter().map(|index| {
-                let games = self.shard(index)?;
-                Ok((Generations::spanning(games.iter().map(|game| game.generation)), digest(index, &games)))
-            });
+        for first in (0..self.shards.len()).step_by(SHARDS_PER_BATCH) {
+            let batch =
+                (first..self.shards.len().min(first + SHARDS_PER_BATCH)).into_par_iter().map(|index| {
+                    let games = self.shard(index)?;
+                    Ok((Generations::spanning(games.iter().map(|game| game.generation)), map(index, &games)))
+                });
             for (span, part) in batch.collect::<Result<Vec<_>>>()? {
                 ends.extend(span.into_iter().flat_map(|span| [span.first, span.last]));
                 merge(part);
@@ -140,7 +141,7 @@ impl Archive {
         }
         let name = self.run.path().display();
         match Generations::spanning(ends.into_iter()) {
-            Some(met) => Ok(met),
+            Some(found) => Ok(found),
             None if self.generations == Generations::ALL => bail!("{name} has no games yet"),
             None => {
                 let stored = self.within(Generations::ALL).span()?;

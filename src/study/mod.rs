@@ -1,31 +1,25 @@
-//! What a run has learned: opening statistics, reports and the browser board.
+//! What a run has learned: opening statistics, findings and reports.
 //!
-//! [`Server`] needs only a network. The rest reads a run's games through an `Archive`, and so
-//! needs the feature `store`.
+//! All but [`Server`] read a run's games through an `Archive`, and so need the feature `store`.
 
-mod page;
-mod serve;
-
-pub use serve::{Server, ServerOptions};
+pub use crate::server::{Server, ServerOptions};
 
 #[cfg(feature = "store")]
 mod archive;
 #[cfg(feature = "store")]
+mod counts;
+#[cfg(feature = "store")]
 mod findings;
 #[cfg(feature = "store")]
-mod judge;
+mod game_index;
+#[cfg(feature = "store")]
+mod opening_tree;
 #[cfg(feature = "store")]
 mod openings;
 #[cfg(feature = "store")]
-mod repertoire;
-#[cfg(feature = "store")]
 mod report;
 #[cfg(feature = "store")]
-mod stats;
-#[cfg(feature = "store")]
-mod survey;
-#[cfg(feature = "store")]
-mod tabular;
+mod searcher;
 
 #[cfg(feature = "store")]
 pub use {

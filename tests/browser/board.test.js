@@ -6,12 +6,12 @@ import { checkLooks, open, serve, square, train } from "./harness.js";
 const [run, diceRun] = [train("run", "chaturanga"), train("dice", "sarvatobhadra")];
 
 /**
- * Waits until so many turns are on the sheet and it is the user's move.
+ * Waits until so many turns are in the move list and it is the user's move.
  * @param {import("./harness.js").Page} page
  * @param {number} turns
  */
 async function awaitTurn(page, turns) {
-  if (turns > 0) await page.locator("#sheet button").nth(turns - 1).waitFor();
+  if (turns > 0) await page.locator("#move-list button").nth(turns - 1).waitFor();
   await page.locator("#status", { hasText: "Your move" }).waitFor();
 }
 
@@ -36,20 +36,20 @@ test("moves are made by click, drag, keys and typing, and survive a reload", asy
   await awaitTurn(page, 6);
   await page.getByLabel("Type a move").fill("Ke5");
   await page.keyboard.press("Enter");
-  await page.locator("#problem", { hasText: "not a legal move" }).waitFor();
+  await page.locator("#error", { hasText: "not a legal move" }).waitFor();
   await page.reload();
   await awaitTurn(page, 6);
-  const sheet = await page.locator("#sheet button").allTextContents();
-  assert.deepEqual([sheet[0], sheet[2], sheet[4]], ["1. d3", "2. a3", "3. h3"]);
+  const moves = await page.locator("#move-list button").allTextContents();
+  assert.deepEqual([moves[0], moves[2], moves[4]], ["1. d3", "2. a3", "3. h3"]);
 
   // Going back and moving again replaces the rest of the game.
   await press(page, "First position");
   await page.locator('[data-square="d2"] svg').waitFor();
   await page.getByLabel("Type a move").fill("Nf3");
   await page.keyboard.press("Enter");
-  await page.locator("#sheet button", { hasText: "1. Nf3" }).waitFor();
+  await page.locator("#move-list button", { hasText: "1. Nf3" }).waitFor();
   await awaitTurn(page, 2);
-  assert.equal(await page.locator("#sheet button").count(), 2);
+  assert.equal(await page.locator("#move-list button").count(), 2);
 });
 
 test("PGN loads, is analysed live and saves; FEN sets a position", async (context) => {
@@ -58,13 +58,13 @@ test("PGN loads, is analysed live and saves; FEN sets a position", async (contex
   await press(page, "Load…");
   await page.getByLabel("FEN or PGN").fill("1. <b>e4</b>");
   await press(page, "Load");
-  await page.locator("#open-problem").waitFor();
+  await page.locator("#open-error").waitFor();
   assert.equal(await page.locator("dialog b").count(), 0);
   const pgn = '\ufeff[Variant "Shatranj"]\r\n\r\n1. e3 d6 2. Nf3 Nc6 3. Bd3 *\r\n';
   await page.locator("#file").setInputFiles({ name: "game.pgn", mimeType: "", buffer: Buffer.from(pgn, "utf16le") });
   await press(page, "Load");
-  await page.locator("#effort", { hasText: /s…$/ }).waitFor();
-  await page.locator("#effort", { hasText: /s$/ }).waitFor();
+  await page.locator("#search-size", { hasText: /s…$/ }).waitFor();
+  await page.locator("#search-size", { hasText: /s$/ }).waitFor();
   assert.equal(await page.locator("#lines button").count(), 6);
   assert.equal(await page.locator("#rules-name").innerText(), "shatranj");
   assert.match(await page.locator("#notice").innerText(), /trained on chaturanga/);
@@ -85,7 +85,7 @@ test("a game starts under changed rules, and the engine opens as White", async (
   await page.getByText("Change single rules").click();
   await page.getByLabel("setup").selectOption("lone-raja");
   await press(page, "Start");
-  await page.locator("#new-problem", { hasText: "needs bare_king = off" }).waitFor();
+  await page.locator("#new-error", { hasText: "needs bare_king = off" }).waitFor();
   await page.getByLabel("Rule set").selectOption("chaturanga");
   await page.getByLabel("elephant").selectOption("silver");
   await press(page, "Start");
@@ -110,7 +110,7 @@ test("the die is rolled, binds the move, and stands when the move is taken back"
   assert.equal(Number(await rolled.getAttribute("data-key")), face);
 
   await press(page, "Analyse");
-  await page.locator("#effort", { hasText: "playouts" }).waitFor();
+  await page.locator("#search-size", { hasText: "playouts" }).waitFor();
   await rolled.click();
   await page.locator("#lines small", { hasText: "6 Raja" }).waitFor();
   await page.locator("#lines small", { hasText: "1 Padati" }).waitFor();

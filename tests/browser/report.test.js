@@ -53,7 +53,7 @@ test("a sample game replays by keyboard to the position that the rules give", as
   await page.keyboard.press("ArrowRight");
   assert.match(await page.locator("#replaying").innerText(), /was (the search's own choice|picked by)/);
   await page.keyboard.press("End");
-  const moves = (await page.locator("#sheet button").allTextContents()).join(" ");
+  const moves = (await page.locator("#move-list button").allTextContents()).join(" ");
   const { fen, result } = JSON.parse(chaturanga("position", "--moves", moves, "--json"));
   const letters = await page.locator(".square").evaluateAll((squares) =>
     squares.map((one) => {

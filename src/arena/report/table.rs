@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use comfy_table::{CellAlignment, Table, presets};
-
 use super::{Advantage, Rating, Standings};
-use crate::arena::{Bound, Tally};
+use crate::stats::{Bound, Interval, Tally};
+use crate::text_table::{NumberFormat, text_table};
 
 /// A crosstable of more players is too wide to read; the CSV and JSON have it.
-const WIDEST_CROSSTABLE: usize = 16;
+const MAX_CROSSTABLE_PLAYERS: usize = 16;
+const NAME_COLUMN: usize = 1;
 
 impl Standings {
     /// The table of ratings alone.
@@ -26,13 +26,13 @@ impl Standings {
             row
         });
         let header = header.into_iter().chain((self.groups > 1).then_some("Group"));
-        aligned(header.map(Into::into).collect(), rows)
+        text_table(header, rows, |column| column == NAME_COLUMN)
     }
 
     fn interval(&self, player: &Rating) -> String {
         match player.bound {
             _ if self.anchor.as_ref() == Some(&player.name) => "anchor".into(),
-            None => format!("{} to {}", signed(player.low), signed(player.high)),
+            None => NumberFormat::Signed.range(Interval::around(player.elo, player.margin)),
             Some(Bound::Lower) => format!("{} or more", signed(player.low)),
             Some(Bound::Upper) => format!("{} or less", signed(player.high)),
             Some(Bound::Open) => "unknown".into(),
@@ -40,12 +40,12 @@ impl Standings {
     }
 
     /// For each player in order, its points against each in order, as in `12.5/20`.
-    pub(super) fn cross_rows(&self, spell: fn(Tally) -> String) -> impl Iterator<Item = Vec<String>> {
+    pub(super) fn cross_rows(&self, format: fn(Tally) -> String) -> impl Iterator<Item = Vec<String>> {
         let pairings =
             self.crosstable.iter().map(|pairing| ((&pairing.player, &pairing.opponent), pairing.tally));
         let tallies: HashMap<_, _> = pairings.collect();
         self.players.iter().map(move |player| {
-            let against = |other: &Rating| tallies.get(&(&player.name, &other.name)).copied().map(spell);
+            let against = |other: &Rating| tallies.get(&(&player.name, &other.name)).copied().map(format);
             self.players.iter().map(|other| against(other).unwrap_or_default()).collect()
         })
     }
@@ -55,14 +55,15 @@ impl Standings {
         let cells = self.cross_rows(|tally| format!("{}/{}", tally.points(), tally.games()));
         let rows = ranks().zip(&self.players).zip(cells);
         let rows = rows.map(|((rank, player), cells)| [vec![rank, player.name.clone()], cells].concat());
-        aligned(["#".into(), "Points against".into()].into_iter().chain(ranks()).collect(), rows)
+        let header = ["#".into(), "Points against".into()].into_iter().chain(ranks());
+        text_table(header, rows, |column| column == NAME_COLUMN)
     }
 }
 
 impl fmt::Display for Standings {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}\n", self.table())?;
-        if self.players.len() <= WIDEST_CROSSTABLE {
+        if self.players.len() <= MAX_CROSSTABLE_PLAYERS {
             writeln!(out, "{}\n", self.crosstable())?;
         }
         let Advantage { elo, margin } = self.first_move_advantage;
@@ -81,22 +82,9 @@ impl fmt::Display for Standings {
 }
 
 fn signed(elo: f64) -> String {
-    match elo.round() as i64 {
-        0 => "0".into(),
-        rounded => format!("{rounded:+}"),
-    }
+    NumberFormat::Signed.value(elo)
 }
 
 fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
-}
-
-/// Names, in the second column, stand to the left and figures to the right.
-fn aligned(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    for (place, column) in table.column_iter_mut().enumerate() {
-        column.set_cell_alignment(if place == 1 { CellAlignment::Left } else { CellAlignment::Right });
-    }
-    table.trim_fmt()
 }

@@ -8,9 +8,9 @@ use chaturanga::arena::load_checkpoint;
 use chaturanga::game::Rules;
 use chaturanga::study::{Server, ServerOptions};
 
-use crate::common::{RuleFlags, say};
+use crate::common::{RuleFlags, log, say};
 
-const LONGEST_SEARCH: Duration = Duration::from_secs(600);
+const MAX_SEARCH_TIME: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    ensure!(args.search_time <= LONGEST_SEARCH, "--search-time may be 10m at most");
+    ensure!(args.search_time <= MAX_SEARCH_TIME, "--search-time may be 10m at most");
     let mut options = ServerOptions::default();
     options.network = args.checkpoint.as_deref().map(load_checkpoint).transpose()?;
     options.rules = args
@@ -41,9 +41,9 @@ pub fn run(args: Args) -> Result<()> {
     let server = Server::bind(&args.host, args.port, options)?;
     let address = server.address()?;
     if !address.ip().is_loopback() {
-        eprintln!("There is no password: whoever can reach this address can run searches here.");
+        log("There is no password: whoever can reach this address can run searches here.");
     }
-    eprintln!("Open this in a browser; Ctrl-C stops the server.");
+    log("Open this in a browser; Ctrl-C stops the server.");
     say(format!("http://{address}/"))?;
     server.run();
     Ok(())

@@ -6,7 +6,7 @@ use anyhow::Result;
 use chaturanga::game::{Game, Position, Rules};
 use serde_json::json;
 
-use crate::common::{RuleFlags, say};
+use crate::common::{RuleFlags, log, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -65,7 +65,7 @@ impl Command {
                 let game = Game::from_fen(rules.or(Rules::default())?, fen.as_deref())?;
                 let started = Instant::now();
                 let count = game.position().perft(depth);
-                eprintln!("{:.1} million a second", count as f64 / started.elapsed().as_secs_f64() / 1e6);
+                log(format!("{:.1} million a second", count as f64 / started.elapsed().as_secs_f64() / 1e6));
                 say(count)
             }
         }

@@ -2,32 +2,34 @@
 
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::{Context, Result};
 use chaturanga::arena::load_checkpoint;
+use chaturanga::files::check_outputs;
 use chaturanga::game::{Game, Rules};
 use chaturanga::network::Network;
 use chaturanga::study::{
     self, Archive, BookOptions, Comparison, Findings, Generations, OpeningTable, Probe, ProbeOptions,
 };
 use clap::value_parser;
-use indicatif::ProgressBar;
 use serde::Serialize;
 
-use crate::common::{RuleFlags, say};
+use crate::common::progress::{Progress, Total};
+use crate::common::{RuleFlags, log, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Show what a run played in a position, beside its network's opinion
+    /// Show what a run played in a position, beside its network's evaluation
     Openings {
         #[command(flatten)]
-        source: Source,
+        source: RunFlags,
         #[command(flatten)]
-        place: Place,
-        /// The checkpoint whose opinion is shown [default: the newest in the range]
+        position: PositionFlags,
+        /// The checkpoint whose evaluation is shown [default: the newest in the range]
         #[arg(long, value_name = "FILE")]
         checkpoint: Option<PathBuf>,
-        /// Playouts for that opinion [default: 10000, or 200 for a residual network]
+        /// Playouts for that evaluation [default: 10000, or 200 for a residual network]
         #[arg(long, value_parser = value_parser!(u64).range(1..=100_000_000))]
         nodes: Option<u64>,
         #[command(flatten)]
@@ -41,7 +43,7 @@ pub enum Command {
         #[command(flatten)]
         rules: RuleFlags,
         #[command(flatten)]
-        place: Place,
+        position: PositionFlags,
         /// How many games
         #[arg(long, default_value_t = ProbeOptions::default().games, value_parser = value_parser!(u64).range(1..=2000))]
         games: u64,
@@ -60,7 +62,7 @@ pub enum Command {
     /// Show a run's results, piece values, formations and favoured lines
     Findings {
         #[command(flatten)]
-        source: Source,
+        source: RunFlags,
         #[command(flatten)]
         format: Format,
     },
@@ -84,7 +86,7 @@ pub enum Command {
     /// Write one HTML page: training curves, findings and an opening explorer
     Report {
         #[command(flatten)]
-        source: Source,
+        source: RunFlags,
         /// The page to write
         #[arg(long, value_name = "FILE.html")]
         out: PathBuf,
@@ -92,7 +94,7 @@ pub enum Command {
     /// Write a run's best opening lines as PGN
     Lines {
         #[command(flatten)]
-        source: Source,
+        source: RunFlags,
         /// The file to write
         #[arg(long, value_name = "FILE")]
         pgn: PathBuf,
@@ -106,7 +108,7 @@ pub enum Command {
     /// Write an EPD book of balanced positions from a run's games, for matches and tournaments
     Book {
         #[command(flatten)]
-        source: Source,
+        source: RunFlags,
         /// The file to write
         #[arg(long, value_name = "FILE")]
         epd: PathBuf,
@@ -123,7 +125,7 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct Source {
+pub struct RunFlags {
     /// The run folder; it may still be training
     #[arg(long, value_name = "DIR")]
     run: PathBuf,
@@ -132,14 +134,14 @@ pub struct Source {
     generations: Option<Generations>,
 }
 
-impl Source {
+impl RunFlags {
     fn open(&self) -> Result<Archive> {
         Archive::open(&self.run, self.generations.unwrap_or(Generations::ALL))
     }
 }
 
 #[derive(clap::Args)]
-pub struct Place {
+pub struct PositionFlags {
     /// The position [default: the start]
     #[arg(long)]
     fen: Option<String>,
@@ -148,7 +150,7 @@ pub struct Place {
     moves: String,
 }
 
-impl Place {
+impl PositionFlags {
     fn line(&self, rules: Rules) -> Result<Game> {
         let mut game = Game::from_fen(rules, self.fen.as_deref())?;
         game.play_text(&self.moves).context("--moves")?;
@@ -178,31 +180,49 @@ impl Format {
 }
 
 impl Command {
+    fn check_output(&self) -> Result<()> {
+        let (output, inputs): (_, Vec<PathBuf>) = match self {
+            Self::Probe { pgn, checkpoint, rules, .. } => {
+                (pgn.as_ref(), checkpoint.iter().cloned().chain(rules.rules.iter().map(Into::into)).collect())
+            }
+            Self::Compare { out, .. } => (out.as_ref(), Vec::new()),
+            Self::Report { out, .. } | Self::Lines { pgn: out, .. } | Self::Book { epd: out, .. } => {
+                (Some(out), Vec::new())
+            }
+            Self::Openings { .. } | Self::Findings { .. } => (None, Vec::new()),
+        };
+        check_outputs(output, inputs)
+    }
+
     pub fn run(self) -> Result<()> {
+        self.check_output()?;
         match self {
-            Self::Openings { source, place, checkpoint, nodes, format } => {
+            Self::Openings { source, position, checkpoint, nodes, format } => {
                 let archive = source.open()?;
-                let line = place.line(archive.rules())?;
+                let line = position.line(archive.rules())?;
                 let network =
                     checkpoint.map_or_else(|| archive.network(), |path| load_checkpoint(&path).map(Some))?;
-                network.iter().try_for_each(|network| announce_fit(network, line.rules()))?;
+                network.iter().try_for_each(|network| note_other_rules(network, line.rules()))?;
                 let table = OpeningTable::of(&archive, &line, network.as_ref(), nodes)?;
                 format.show(&table, &table.csv()?)
             }
-            Self::Probe { checkpoint, rules, place, games, nodes, seed, pgn, format } => {
+            Self::Probe { checkpoint, rules, position, games, nodes, seed, pgn, format } => {
                 let given = checkpoint.as_deref().map(load_checkpoint).transpose()?;
                 let rules =
                     rules.or(given.as_ref().map_or_else(Rules::default, |network| network.info().rules))?;
                 let network = given.map_or_else(|| Network::shipped(&rules), Ok)?;
-                announce_fit(&network, &rules)?;
+                note_other_rules(&network, &rules)?;
                 let mut options = ProbeOptions::default();
                 (options.games, options.nodes, options.seed) = (games, nodes, seed);
-                let line = place.line(rules)?;
-                eprintln!("Playing {games} games at about {nodes} playouts a move");
-                let progress = ProgressBar::new(games);
-                let probe = Probe::play(&network, &line, options, || progress.inc(1))?;
-                progress.finish_and_clear();
-                eprintln!("{} of {games} games are distinct, and only those count.", probe.games().len());
+                let line = position.line(rules)?;
+                log(format!("Playing {games} games at about {nodes} playouts a move"));
+                let (progress, finished) =
+                    (Progress::new(Total::Count(games, "games"), 0.0), AtomicU32::new(1));
+                let count_game =
+                    || progress.update(finished.fetch_add(1, Ordering::Relaxed).into(), String::new);
+                let probe = Probe::play(&network, &line, options, count_game)?;
+                drop(progress);
+                log(format!("{} of {games} games are distinct, and only those count.", probe.games().len()));
                 pgn.iter().try_for_each(|path| probe.write_pgn(path))?;
                 let table = probe.table()?;
                 format.show(&table, &table.csv()?)
@@ -215,14 +235,14 @@ impl Command {
                 format.show(&alone, &alone.csv()?)
             }
             Self::Compare { runs, generations, moves, out, format } => {
-                let archives = runs.into_iter().map(|run| Source { run, generations }.open());
+                let archives = runs.into_iter().map(|run| RunFlags { run, generations }.open());
                 let comparison = Comparison::of(&archives.collect::<Result<Vec<_>>>()?, &moves)?;
                 out.iter().try_for_each(|path| study::write_comparison(&comparison, path))?;
                 format.show(&comparison, &comparison.csv()?)
             }
             Self::Report { source, out } => {
                 let archive = source.open()?;
-                eprintln!("Studying {}", source.run.display());
+                log(format!("Studying {}", source.run.display()));
                 study::write_report(&archive, &out)?;
                 say(format!("Wrote {}; open it in a browser.", out.display()))
             }
@@ -235,9 +255,9 @@ impl Command {
                 (options.count, options.plies, options.margin) = (count.into(), plies.into(), margin);
                 let written = study::write_book(&source.open()?, &epd, options)?;
                 if written < options.count {
-                    eprintln!(
+                    log(format!(
                         "Fewer than {count} were balanced; more --plies or a wider --margin gives more."
-                    );
+                    ));
                 }
                 say(format!("Wrote {written} positions to {}", epd.display()))
             }
@@ -245,7 +265,7 @@ impl Command {
     }
 }
 
-fn announce_fit(network: &Network, rules: &Rules) -> Result<()> {
-    network.fit(rules)?.inspect(|notice| eprintln!("note: {notice}"));
+fn note_other_rules(network: &Network, rules: &Rules) -> Result<()> {
+    network.fit(rules)?.inspect(|notice| log(format!("note: {notice}")));
     Ok(())
 }

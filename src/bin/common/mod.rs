@@ -1,5 +1,7 @@
 //! What both programs share: the rule flags, output, signals and the exit status.
 
+pub mod progress;
+
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;

@@ -8,10 +8,12 @@ use serde::Serialize;
 use super::measures::{Cell, Measure, measures};
 use super::{Findings, Trend};
 use crate::game::Game;
-use crate::spreadsheet::csv_text;
+use crate::spreadsheet::csv_interval;
+use crate::spreadsheet::{csv, csv_text};
 use crate::study::archive::Archive;
 use crate::study::openings::OpeningTable;
-use crate::study::tabular::{self, Unit, csv_estimate};
+use crate::text_table::NumberFormat;
+use crate::text_table::text_table;
 
 const CELL_WIDTH: usize = 28;
 
@@ -38,14 +40,14 @@ impl Comparison {
             if archives.iter().filter(|other| other.run.name() == findings.run).count() > 1 {
                 findings.run = archive.run.path().display().to_string();
             }
-            tables.push(OpeningTable::of(&archive.within(findings.settled), line, None, None)?);
+            tables.push(OpeningTable::of(&archive.within(findings.studied), line, None, None)?);
             runs.push(findings);
         }
-        let place = match lines.first().filter(|line| !line.turns().is_empty()) {
+        let position = match lines.first().filter(|line| !line.turns().is_empty()) {
             Some(line) => format!("after {}", crate::study::openings::movetext(line)),
             None => "at the start".into(),
         };
-        Ok(Self { measures: measures(&runs, &tables, &place), runs })
+        Ok(Self { measures: measures(&runs, &tables, &position), runs })
     }
 
     /// One line for each measure and run, under a line of column names.
@@ -60,10 +62,10 @@ impl Comparison {
                     Cell::Empty => (None, ""),
                 };
                 let names = [&measure.section, &measure.name, &run.run].map(|name| csv_text(name));
-                [&names[..], &csv_estimate(figure), &[csv_text(text), csv_text(&measure.verdict)]].concat()
+                [&names[..], &csv_interval(figure), &[csv_text(text), csv_text(&measure.verdict)]].concat()
             })
         });
-        tabular::csv([header.to_vec()].into_iter().chain(lines))
+        csv([header.to_vec()].into_iter().chain(lines))
     }
 
     /// The measures, grouped under their headings.
@@ -80,7 +82,7 @@ impl fmt::Display for Comparison {
             rows.push(vec![wrap(&section[0].section, CELL_WIDTH)]);
             rows.extend(section.iter().map(|measure| {
                 let cells = measure.cells.iter().map(|cell| match cell {
-                    Cell::Figure(figure) => measure.unit.with_range(Some(*figure)),
+                    Cell::Figure(figure) => measure.format.with_range(Some(*figure)),
                     Cell::Text(text) => wrap(text, width),
                     Cell::Empty => "-".into(),
                 });
@@ -91,18 +93,18 @@ impl fmt::Display for Comparison {
                     .collect()
             }));
         }
-        let header = [String::new()].into_iter().chain(self.runs.iter().map(|run| run.run.clone())).collect();
-        writeln!(out, "{}", tabular::table(header, rows, usize::MAX))?;
+        let header = [String::new()].into_iter().chain(self.runs.iter().map(|run| run.run.clone()));
+        writeln!(out, "{}", text_table(header, rows, |_| true))?;
         for run in self.runs.iter().filter(|run| !run.lines.is_empty()) {
             let mut header = vec![format!("Lines of {}", run.run)];
             header.extend(Trend::COLUMNS.map(String::from));
             let rows =
                 run.lines.iter().map(|trend| [&[format!("  {}", trend.line)], &trend.cells()[..]].concat());
-            writeln!(out, "\n{}", tabular::table(header, rows.collect(), 1))?;
+            writeln!(out, "\n{}", text_table(header, rows, |column| column == 0))?;
         }
         write!(out, "\nRanges are 95% intervals.")?;
         if self.runs.len() > 1 {
-            write!(out, " Runs differ where two of those do not meet.")?;
+            write!(out, " Runs differ where two of those do not overlap.")?;
         }
         Ok(())
     }
@@ -114,7 +116,12 @@ impl Trend {
     pub fn cells(&self) -> [String; 4] {
         let last = self.popularity.iter().flatten().next_back().copied().unwrap_or(0.0);
         let dropped = self.dropped.map_or_else(String::new, |generation| generation.to_string());
-        [Unit::Percent.plain(self.peak), Unit::Percent.plain(last), self.discovered.to_string(), dropped]
+        [
+            NumberFormat::Percent.value(self.peak),
+            NumberFormat::Percent.value(last),
+            self.discovered.to_string(),
+            dropped,
+        ]
     }
 }
 

@@ -10,9 +10,9 @@ use crate::game::Position;
 use crate::network::Network;
 use crate::random::stream;
 use crate::store::Choice;
-use crate::study::judge::is_slow;
-use crate::study::stats::entropy;
-use crate::study::survey::{OPENING_PLIES, Summary};
+use crate::study::searcher::is_residual;
+
+use crate::study::game_index::{GameSummary, OPENING_PLIES};
 
 /// Bits for each ply from the first. With a die, they are bits of choice after the roll.
 #[derive(Serialize)]
@@ -24,7 +24,7 @@ pub(in crate::study) struct Diversity {
 }
 
 impl Diversity {
-    pub fn of(games: &[Summary], start: &Position, network: Option<&Network>) -> Result<Self> {
+    pub fn of(games: &[GameSummary], start: &Position, network: Option<&Network>) -> Result<Self> {
         Ok(Self {
             choices: (0..OPENING_PLIES).map(|ply| choice_entropy(games, ply)).collect(),
             prior: network.map(|network| prior_entropy(network, start)).transpose()?.unwrap_or_default(),
@@ -38,19 +38,19 @@ impl Diversity {
     }
 }
 
-fn choice_entropy(games: &[Summary], ply: usize) -> Option<f64> {
-    let (mut steps, mut rolls) = (BTreeMap::<_, f64>::new(), BTreeMap::<_, f64>::new());
-    let plies = games.iter().filter(|game| game.natural).filter_map(|game| game.opening.get(ply));
+fn choice_entropy(games: &[GameSummary], ply: usize) -> Option<f64> {
+    let (mut moves, mut rolls) = (BTreeMap::<_, f64>::new(), BTreeMap::<_, f64>::new());
+    let plies = games.iter().filter(|game| game.all_searched).filter_map(|game| game.opening.get(ply));
     for ply in plies.filter(|ply| ply.choice == Choice::Own) {
-        *steps.entry((ply.roll, ply.played)).or_default() += 1.0;
+        *moves.entry((ply.roll, ply.played)).or_default() += 1.0;
         *rolls.entry(ply.roll).or_default() += 1.0;
     }
-    (!steps.is_empty()).then(|| entropy(steps.values().copied()) - entropy(rolls.values().copied()))
+    (!moves.is_empty()).then(|| entropy(moves.values().copied()) - entropy(rolls.values().copied()))
 }
 
 fn prior_entropy(network: &Network, start: &Position) -> Result<Vec<Option<f64>>> {
     let mut sums = [(0.0, 0.0); OPENING_PLIES];
-    for line in 0..if is_slow(network) { 4 } else { 200 } {
+    for line in 0..if is_residual(network) { 4 } else { 200 } {
         let (mut position, mut random) = (*start, stream(0, line));
         for (bits, lines) in &mut sums {
             position.set_roll(position.random_roll(&mut random));
@@ -70,4 +70,15 @@ fn prior_entropy(network: &Network, start: &Position) -> Result<Vec<Option<f64>>
         }
     }
     Ok(sums.iter().map(|&(bits, lines)| (lines > 0.0).then(|| bits / lines)).collect())
+}
+
+/// The entropy, in bits, of outcomes with those weights.
+fn entropy(weights: impl Iterator<Item = f64> + Clone) -> f64 {
+    let total: f64 = weights.clone().sum();
+    weights.filter(|&weight| weight > 0.0).map(|weight| weight / total * (total / weight).log2()).sum()
+}
+
+#[test]
+fn entropy_counts_bits() {
+    assert_eq!(entropy([4.0, 0.0, 2.0, 1.0, 1.0].into_iter()), 1.75);
 }

@@ -4,10 +4,11 @@ use serde::Serialize;
 
 use super::{Diversity, Findings};
 use crate::game::{Reason, Side};
+use crate::stats::Interval;
+use crate::study::game_index::VALUED_KINDS;
 use crate::study::openings::OpeningTable;
-use crate::study::stats::Estimate;
-use crate::study::survey::VALUED;
-use crate::study::tabular::{Unit, count};
+use crate::text_table::NumberFormat;
+use crate::text_table::count;
 
 /// How many of each run's favourite moves are compared, for each roll.
 const FAVOURITES: usize = 4;
@@ -18,7 +19,7 @@ const FORMATIONS: usize = 2;
 pub(in crate::study) enum Cell {
     Empty,
     Text(String),
-    Figure(Estimate),
+    Figure(Interval),
 }
 
 #[derive(Serialize)]
@@ -28,7 +29,7 @@ pub(in crate::study) struct Measure {
     pub cells: Vec<Cell>,
     pub verdict: String,
     #[serde(skip)]
-    pub unit: Unit,
+    pub format: NumberFormat,
 }
 
 impl Measure {
@@ -39,63 +40,64 @@ impl Measure {
             name: name.to_string(),
             cells,
             verdict: String::new(),
-            unit: Unit::Whole,
+            format: NumberFormat::Whole,
         }
     }
 
-    /// The runs differ if the intervals of some two do not meet.
+    /// The runs differ if the intervals of some two do not overlap.
     fn figures(
         section: &str,
         name: impl ToString,
-        unit: Unit,
-        figures: impl Iterator<Item = Option<Estimate>>,
+        format: NumberFormat,
+        figures: impl Iterator<Item = Option<Interval>>,
     ) -> Self {
         let figures: Vec<_> = figures.collect();
         let known = || figures.iter().flatten();
         let differs = known().any(|one| known().any(|other| one.low > other.high));
         let cells = figures.iter().map(|figure| figure.map_or(Cell::Empty, Cell::Figure)).collect();
         let verdict = if differs { "differs" } else { "" }.into();
-        Self { section: section.into(), name: name.to_string(), cells, verdict, unit }
+        Self { section: section.into(), name: name.to_string(), cells, verdict, format }
     }
 }
 
-pub(super) fn measures(runs: &[Findings], tables: &[OpeningTable], place: &str) -> Vec<Measure> {
+pub(super) fn measures(runs: &[Findings], tables: &[OpeningTable], position: &str) -> Vec<Measure> {
     let text = |section, name: &str, of: &dyn Fn(&Findings) -> Option<String>| {
         Measure::texts(section, name, runs.iter().map(of))
     };
-    let figure = |section, name: &str, unit, of: &dyn Fn(&Findings) -> Option<Estimate>| {
-        Measure::figures(section, name, unit, runs.iter().map(of))
+    let figure = |section, name: &str, format, of: &dyn Fn(&Findings) -> Option<Interval>| {
+        Measure::figures(section, name, format, runs.iter().map(of))
     };
     let mut rows = vec![
         text("Run", "Rules", &|run| Some(run.rules.to_string())),
         text("Run", "Games stored", &|run| Some(count(run.games))),
-        text("Run", "Generations studied", &|run| Some(run.settled.to_string())),
+        text("Run", "Generations studied", &|run| Some(run.studied.to_string())),
         text("Results", "From", &|run| Some(format!("{} {}", count(run.results.games), run.results.label()))),
-        figure("Results", "Draws", Unit::Percent, &|run| run.results.draw_rate),
-        figure("Results", "White's score", Unit::Percent, &|run| run.results.white_score),
-        figure("Results", "First move, in Elo", Unit::Signed, &|run| run.results.first_move_elo),
-        figure("Results", "Plies a game", Unit::Whole, &|run| run.results.mean_plies),
     ];
+    for (index, (name, format, _)) in runs.iter().take(1).flat_map(|run| run.results.headlines()).enumerate()
+    {
+        rows.push(figure("Results", name, format, &|run| run.results.headlines()[index].2));
+    }
     for name in Reason::ALL.iter().map(|reason| reason.name()) {
         if runs.iter().any(|run| run.results.endings.contains_key(name)) {
-            rows.push(figure("Endings", name, Unit::Percent, &|run| run.results.ending_rate(name)));
+            rows.push(figure("Endings", name, NumberFormat::Percent, &|run| run.results.ending_rate(name)));
         }
     }
-    for name in VALUED[1..].iter().map(ToString::to_string) {
-        rows.push(figure("Piece values, in Padatis", &name, Unit::Hundredths, &|run| {
+    for name in VALUED_KINDS[1..].iter().map(ToString::to_string) {
+        rows.push(figure("Piece values, in Padatis", &name, NumberFormat::Hundredths, &|run| {
             run.piece_values.padatis.get(&name).copied()
         }));
     }
-    let bits = |by_ply: &[Option<f64>]| Diversity::mean(by_ply).map(|bits| Unit::Hundredths.plain(bits));
+    let bits =
+        |by_ply: &[Option<f64>]| Diversity::mean(by_ply).map(|bits| NumberFormat::Hundredths.value(bits));
     rows.push(text("Opening entropy, bits a ply", "Own choices", &|run| bits(&run.diversity.choices)));
     rows.push(text("Opening entropy, bits a ply", "Prior", &|run| bits(&run.diversity.prior)));
-    rows.extend(preferences(runs, tables, &format!("Own choices {place}")));
+    rows.extend(preferences(runs, tables, &format!("Own choices {position}")));
     rows.extend((0..2).flat_map(|set| formations(runs, set)));
     rows.retain(|row| row.cells.iter().any(|cell| !matches!(cell, Cell::Empty)));
     rows
 }
 
-/// `set` is a place in [`Findings::formation_sets`].
+/// `set` is an index into [`Findings::formation_sets`].
 fn formations(runs: &[Findings], set: usize) -> impl Iterator<Item = Measure> {
     let ranks = Side::BOTH.into_iter().flat_map(|side| (0..FORMATIONS).map(move |rank| (side, rank)));
     ranks.filter_map(move |(side, rank)| {
@@ -103,7 +105,7 @@ fn formations(runs: &[Findings], set: usize) -> impl Iterator<Item = Measure> {
             let of_side = run.formation_sets()[set].1.iter().find(|formations| formations.side == side)?;
             let formation = of_side.commonest.get(rank)?;
             let [share, score] =
-                [formation.share?, formation.score?].map(|part| Unit::Percent.plain(part.value));
+                [formation.share?, formation.score?].map(|part| NumberFormat::Percent.value(part.value));
             Some(format!("{}: {share} of {} games, scoring {score}", formation.name, count(of_side.games)))
         });
         let section = format!("Formations in {}", runs.first()?.formation_sets()[set].0);
@@ -111,7 +113,7 @@ fn formations(runs: &[Findings], set: usize) -> impl Iterator<Item = Measure> {
     })
 }
 
-/// A run prefers a move whose share is clearly above that of a blind choice.
+/// A run prefers a move whose share is clearly above that of a uniformly random choice.
 fn preferences(runs: &[Findings], tables: &[OpeningTable], section: &str) -> Vec<Measure> {
     let mut favourites = Vec::new();
     for (roll, rows) in
@@ -135,7 +137,7 @@ fn preferences(runs: &[Findings], tables: &[OpeningTable], section: &str) -> Vec
         let mut row = Measure::figures(
             section,
             name,
-            Unit::Percent,
+            NumberFormat::Percent,
             shares.iter().map(|share| share.map(|share| share.0)),
         );
         let preferring = runs.iter().zip(&shares).filter(|(_, share)| share.is_some_and(|share| share.1));

@@ -16,21 +16,21 @@ use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use serde::Serialize;
 
 use super::archive::{Archive, Generations};
-use super::repertoire::Repertoire;
-use super::survey::{Arrivals, Survey};
+use super::game_index::{DestinationCounts, GameIndex};
+use super::opening_tree::OpeningTree;
 use crate::game::{Kind, Rules, Side};
 
 pub use compare::Comparison;
 pub(super) use {
     diversity::Diversity,
     formations::{Formation, Formations},
-    measures::Cell,
+    measures::{Cell, Measure},
     piece_values::PieceValues,
     results::Results,
     trends::Trend,
 };
 
-/// A stretch of training.
+/// A range of generations. A run is divided into eras with about equally many games.
 #[derive(Serialize)]
 pub(super) struct Era {
     pub generations: Generations,
@@ -42,7 +42,7 @@ pub(super) struct Era {
     pub diversity: Diversity,
 }
 
-/// Where one kind of piece goes by the search's own choice: arrivals on each square, a1 to h8.
+/// Where one kind of piece goes by the search's own choice: its moves to each square, a1 to h8.
 #[derive(Serialize)]
 pub(super) struct PieceMap {
     #[serde(serialize_with = "as_name")]
@@ -62,7 +62,8 @@ pub struct Findings {
     pub(super) rules: Rules,
     pub(super) games: usize,
     /// The generations that `results`, `piece_values`, `formations` and `maps` describe.
-    pub(super) settled: Generations,
+    #[serde(rename = "settled")]
+    pub(super) studied: Generations,
     pub(super) results: Results,
     pub(super) piece_values: PieceValues,
     pub(super) diversity: Diversity,
@@ -74,46 +75,46 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// Studies an archive. Figures for the end of training come from the later half of its games,
+    /// Studies an archive. MoveStats for the end of training come from the later half of its games,
     /// or from all of them if it was opened on a range of generations.
     pub fn of(archive: &Archive) -> Result<Self> {
-        let survey = Survey::of(archive)?;
-        Self::from_survey(archive, &survey, &Repertoire::of(archive, &survey)?)
+        let index = GameIndex::of(archive)?;
+        Self::from_index(archive, &index, &OpeningTree::of(archive, &index)?)
     }
 
-    pub(super) fn from_survey(archive: &Archive, survey: &Survey, repertoire: &Repertoire) -> Result<Self> {
-        let settled = survey.settled();
+    pub(super) fn from_index(archive: &Archive, index: &GameIndex, tree: &OpeningTree) -> Result<Self> {
+        let studied = index.studied();
         let diversity = |range: Generations| {
-            Diversity::of(survey.games_of(range), &survey.start, archive.network_at(range.last)?.as_ref())
+            Diversity::of(index.games_of(range), &index.start, archive.network_at(range.last)?.as_ref())
         };
-        let eras = survey.eras.par_iter().map(|&generations| {
-            let games = survey.games_of(generations);
-            let through = survey.games_of(Generations { first: 0, ..generations }).len();
+        let eras = index.eras.par_iter().map(|&generations| {
+            let games = index.games_of(generations);
+            let through = index.games_of(Generations { first: 0, ..generations }).len();
             Ok(Era {
                 generations,
                 games_so_far: through - games.len() / 2,
-                results: Results::of(&survey.natural_games_of(generations)),
+                results: Results::of(&index.all_searched_games_of(generations)),
                 piece_values: piece_values::without_intervals(games),
                 diversity: diversity(generations)?,
             })
         });
-        let natural = survey.natural_games_of(settled);
+        let all_searched = index.all_searched_games_of(studied);
         Ok(Self {
             run: archive.run.name(),
             rules: archive.rules,
-            games: survey.games.len(),
-            settled,
-            results: Results::of(&natural),
-            piece_values: PieceValues::of(survey.games_of(settled)),
-            diversity: diversity(settled)?,
+            games: index.games.len(),
+            studied,
+            results: Results::of(&all_searched),
+            piece_values: PieceValues::of(index.games_of(studied)),
+            diversity: diversity(studied)?,
             formations: Side::BOTH
                 .iter()
-                .filter_map(|&side| Formations::of(&natural, &survey.start, side))
+                .filter_map(|&side| Formations::of(&all_searched, &index.start, side))
                 .collect(),
-            probe_formations: probes::formations(archive, survey)?,
-            maps: maps(survey),
+            probe_formations: probes::formations(archive, index)?,
+            maps: maps(index),
             eras: eras.collect::<Result<_>>()?,
-            lines: trends::notable(repertoire, survey),
+            lines: trends::notable(tree, index),
         })
     }
 
@@ -123,12 +124,12 @@ impl Findings {
     }
 }
 
-fn maps(survey: &Survey) -> Vec<PieceMap> {
-    let traffic = survey.traffic_of(survey.settled());
+fn maps(index: &GameIndex) -> Vec<PieceMap> {
+    let destinations = index.destinations_of(index.studied());
     let pieces = Side::BOTH.into_iter().flat_map(|side| Kind::ALL.map(|piece| (side, piece)));
-    let maps = pieces.filter(|&(side, piece)| survey.start.count(side, piece) > 0).map(|(side, piece)| {
-        let squares = |arrivals: &Arrivals| arrivals[side.index()][piece.index()].to_vec();
-        PieceMap { side, piece, opening: squares(&traffic.opening), later: squares(&traffic.later) }
+    let maps = pieces.filter(|&(side, piece)| index.start.count(side, piece) > 0).map(|(side, piece)| {
+        let squares = |counts: &DestinationCounts| counts[side.index()][piece.index()].to_vec();
+        PieceMap { side, piece, opening: squares(&destinations.opening), later: squares(&destinations.later) }
     });
     maps.collect()
 }

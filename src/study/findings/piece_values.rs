@@ -10,57 +10,57 @@ use serde::Serialize;
 
 use crate::game::{Kind, Side};
 use crate::random::stream;
-use crate::study::stats::Estimate;
-use crate::study::survey::{Summary, VALUED};
+use crate::stats::Interval;
+use crate::study::game_index::{GameSummary, VALUED_KINDS};
 
 const RESAMPLES: usize = 200;
 /// Keeps the fit finite where some imbalance always wins; too weak to matter otherwise.
 const RIDGE: f64 = 0.01;
 /// A kind gets a value only if its count differs from the usual one in this many games.
-const LEAST_GAMES: usize = 20;
+const MIN_GAMES: usize = 20;
 const MAX_STEPS: usize = 50;
 
-/// A weight for each of [`VALUED`], then one for playing White.
+/// A weight for each of [`VALUED_KINDS`], then one for playing White.
 type Weights = SVector<f64, 6>;
 
 #[derive(Serialize)]
 pub(in crate::study) struct PieceValues {
     pub games: usize,
     /// Empty if an extra Padati does not yet clearly help, since it is the unit.
-    pub padatis: BTreeMap<String, Estimate>,
+    pub padatis: BTreeMap<String, Interval>,
 }
 
 impl PieceValues {
     /// The intervals come from fitting again to games drawn with replacement. Drawing positions
     /// would make them too narrow, because a game's positions share its result.
-    pub fn of(games: &[Summary]) -> Self {
+    pub fn of(games: &[GameSummary]) -> Self {
         let sample = Sample::new(games);
         let count = sample.games.len();
-        let estimates =
+        let intervals =
             sample.fit(0..count, Weights::zeros()).filter(|_| sample.varies[0]).and_then(|best| {
                 let refits = (0..RESAMPLES as u64).into_par_iter().filter_map(|number| {
                     let mut random = stream(0, number);
                     sample.fit((0..count).map(|_| random.random_range(0..count)), best)
                 });
                 let refits: Vec<Weights> = refits.collect();
-                let unit = middle_95(best[0], refits.iter().map(|weights| weights[0]))?;
+                let padati = percentile_interval(best[0], refits.iter().map(|weights| weights[0]))?;
                 let value = |(index, kind): (usize, Kind)| {
                     let ratios = refits.iter().map(|weights| weights[index] / weights[0]);
-                    Some((kind.to_string(), middle_95(best[index] / best[0], ratios)?))
+                    Some((kind.to_string(), percentile_interval(best[index] / best[0], ratios)?))
                 };
-                (unit.low > 0.0).then(|| sample.kinds().filter_map(value).collect())
+                (padati.low > 0.0).then(|| sample.kinds().filter_map(value).collect())
             });
-        Self { games: count, padatis: estimates.unwrap_or_default() }
+        Self { games: count, padatis: intervals.unwrap_or_default() }
     }
 }
 
 /// The values alone, for a curve; none unless a Padati's weight is three standard errors above 0.
-pub(super) fn without_intervals(games: &[Summary]) -> BTreeMap<String, f64> {
+pub(super) fn without_intervals(games: &[GameSummary]) -> BTreeMap<String, f64> {
     let sample = Sample::new(games);
     let totals = sample.totals(0..sample.games.len());
     let is_clear = |best: &Weights| {
         let variance =
-            sample.slope_and_curvature(&totals, best).1.try_inverse().map(|inverse| inverse[(0, 0)]);
+            sample.gradient_and_information(&totals, best).1.try_inverse().map(|inverse| inverse[(0, 0)]);
         sample.varies[0] && variance.is_some_and(|variance| best[0] > 3.0 * variance.sqrt())
     };
     let best = sample.fit(0..sample.games.len(), Weights::zeros()).filter(is_clear);
@@ -69,16 +69,16 @@ pub(super) fn without_intervals(games: &[Summary]) -> BTreeMap<String, f64> {
         .collect()
 }
 
-fn middle_95(value: f64, refits: impl Iterator<Item = f64>) -> Option<Estimate> {
+fn percentile_interval(value: f64, refits: impl Iterator<Item = f64>) -> Option<Interval> {
     let mut refits: Vec<f64> = refits.collect();
     refits.sort_by(f64::total_cmp);
     let tail = refits.len() / 40;
-    Some(Estimate { value, low: *refits.get(tail)?, high: refits[refits.len() - 1 - tail] })
+    Some(Interval { value, low: *refits.get(tail)?, high: refits[refits.len() - 1 - tail] })
 }
 
 struct SampledGame {
     white_score: f32,
-    /// Its positions, as places in [`Sample::patterns`].
+    /// Its positions, as indices into [`Sample::patterns`].
     patterns: arrayvec::ArrayVec<u32, 8>,
 }
 
@@ -90,11 +90,11 @@ struct Sample {
 }
 
 impl Sample {
-    fn new(games: &[Summary]) -> Self {
-        let mut places = FxHashMap::default();
+    fn new(games: &[GameSummary]) -> Self {
+        let mut indices = FxHashMap::default();
         let mut patterns = Vec::new();
-        let mut place = |imbalance: &[i8; 5]| {
-            *places.entry(*imbalance).or_insert_with(|| {
+        let mut index_of = |imbalance: &[i8; 5]| {
+            *indices.entry(*imbalance).or_insert_with(|| {
                 patterns
                     .push(Weights::from_fn(|row, _| imbalance.get(row).map_or(1.0, |&count| count.into())));
                 patterns.len() as u32 - 1
@@ -102,21 +102,21 @@ impl Sample {
         };
         let sampled = games.iter().filter(|game| !game.imbalances.is_empty()).map(|game| SampledGame {
             white_score: (1.0 + game.outcome.value_for(Side::White)) / 2.0,
-            patterns: game.imbalances.iter().map(&mut place).collect(),
+            patterns: game.imbalances.iter().map(&mut index_of).collect(),
         });
         let sampled = sampled.collect();
         let varies = std::array::from_fn(|kind| {
             let mut having = BTreeMap::<i8, usize>::new();
             let last_counts = games.iter().filter_map(|game| Some(game.imbalances.last()?[kind]));
             last_counts.for_each(|count| *having.entry(count).or_default() += 1);
-            having.values().sum::<usize>() - having.values().max().unwrap_or(&0) >= LEAST_GAMES
+            having.values().sum::<usize>() - having.values().max().unwrap_or(&0) >= MIN_GAMES
         });
         Self { patterns, games: sampled, varies }
     }
 
-    /// The kinds whose value can be told.
+    /// The kinds whose value can be estimated.
     fn kinds(&self) -> impl Iterator<Item = (usize, Kind)> {
-        VALUED.into_iter().enumerate().filter(|&(index, _)| self.varies[index])
+        VALUED_KINDS.into_iter().enumerate().filter(|&(index, _)| self.varies[index])
     }
 
     /// Each pattern's weight and White's points there. Every game weighs 1, however long.
@@ -132,24 +132,28 @@ impl Sample {
         totals
     }
 
-    fn slope_and_curvature(&self, totals: &[(f64, f64)], weights: &Weights) -> (Weights, SMatrix<f64, 6, 6>) {
-        let (mut slope, mut curvature) = (-RIDGE * weights, RIDGE * SMatrix::<f64, 6, 6>::identity());
+    fn gradient_and_information(
+        &self,
+        totals: &[(f64, f64)],
+        weights: &Weights,
+    ) -> (Weights, SMatrix<f64, 6, 6>) {
+        let (mut gradient, mut information) = (-RIDGE * weights, RIDGE * SMatrix::<f64, 6, 6>::identity());
         for (pattern, &(weight, points)) in
             self.patterns.iter().zip(totals).filter(|(_, total)| total.0 > 0.0)
         {
             let expected = 1.0 / (1.0 + (-pattern.dot(weights)).exp());
-            slope += (points - weight * expected) * pattern;
-            curvature.ger(weight * expected * (1.0 - expected), pattern, pattern, 1.0);
+            gradient += (points - weight * expected) * pattern;
+            information.ger(weight * expected * (1.0 - expected), pattern, pattern, 1.0);
         }
-        (slope, curvature)
+        (gradient, information)
     }
 
     /// Newton's method, with steps of limited length.
     fn fit(&self, games: impl Iterator<Item = usize>, mut weights: Weights) -> Option<Weights> {
         let totals = self.totals(games);
         for _ in 0..MAX_STEPS {
-            let (slope, curvature) = self.slope_and_curvature(&totals, &weights);
-            let step = curvature.cholesky()?.solve(&slope);
+            let (gradient, information) = self.gradient_and_information(&totals, &weights);
+            let step = information.cholesky()?.solve(&gradient);
             weights += step.cap_magnitude(1.0);
             if step.norm() < 1e-4 {
                 return Some(weights);

@@ -5,27 +5,27 @@ use anyhow::Result;
 use super::Formations;
 use crate::game::{Game, Side};
 use crate::study::archive::Archive;
-use crate::study::judge::is_slow;
+use crate::study::game_index::{GameIndex, GameSummary};
 use crate::study::openings::{Probe, ProbeOptions};
-use crate::study::survey::{Summary, Survey};
+use crate::study::searcher::is_residual;
 
 const MAX_GAMES: usize = 200;
 /// A small run gets a quick study: one probe game for so many of its own.
-const STORED_FOR_EACH: usize = 40;
+const STORED_GAMES_PER_PROBE_GAME: usize = 40;
 const NODES: u64 = 100;
 
 /// None without checkpoints, and with a network too slow for whole games.
-pub(super) fn formations(archive: &Archive, survey: &Survey) -> Result<Vec<Formations>> {
-    let eras = &survey.eras[survey.first_settled..];
-    let games_each = MAX_GAMES.min(survey.games.len() / STORED_FOR_EACH) / eras.len();
+pub(super) fn formations(archive: &Archive, index: &GameIndex) -> Result<Vec<Formations>> {
+    let eras = &index.eras[index.first_studied_era..];
+    let games_each = MAX_GAMES.min(index.games.len() / STORED_GAMES_PER_PROBE_GAME) / eras.len();
     let mut games = Vec::new();
     for (era, seed) in eras.iter().zip(0..) {
-        if let Some(network) = archive.network_at(era.last)?.filter(|network| !is_slow(network)) {
+        if let Some(network) = archive.network_at(era.last)?.filter(|network| !is_residual(network)) {
             let options = ProbeOptions { games: games_each as u64, nodes: NODES, seed };
-            let probe = Probe::play(&network, &Game::from_position(survey.start), options, || {})?;
-            games.extend(probe.records().iter().map(|record| Summary::of(record, &survey.start)));
+            let probe = Probe::play(&network, &Game::from_position(index.start), options, || {})?;
+            games.extend(probe.records().iter().map(|record| GameSummary::of(record, &index.start)));
         }
     }
-    let games: Vec<&Summary> = games.iter().collect();
-    Ok(Side::BOTH.iter().filter_map(|&side| Formations::of(&games, &survey.start, side)).collect())
+    let games: Vec<&GameSummary> = games.iter().collect();
+    Ok(Side::BOTH.iter().filter_map(|&side| Formations::of(&games, &index.start, side)).collect())
 }

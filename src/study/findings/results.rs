@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::study::stats::{Estimate, Tally};
-use crate::study::survey::Summary;
+use crate::game::Side;
+use crate::stats::Interval;
+use crate::study::counts::ResultCounts;
+use crate::study::game_index::GameSummary;
+use crate::text_table::NumberFormat;
 
 #[derive(Serialize)]
 pub(in crate::study) struct Results {
@@ -13,33 +16,43 @@ pub(in crate::study) struct Results {
     /// True only where no game was without them.
     pub includes_random_plies: bool,
     #[serde(flatten)]
-    pub tally: Tally,
-    pub draw_rate: Option<Estimate>,
-    pub white_score: Option<Estimate>,
-    pub first_move_elo: Option<Estimate>,
-    pub mean_plies: Option<Estimate>,
+    pub counts: ResultCounts,
+    pub draw_rate: Option<Interval>,
+    pub white_score: Option<Interval>,
+    pub first_move_elo: Option<Interval>,
+    pub mean_plies: Option<Interval>,
     pub endings: BTreeMap<&'static str, u64>,
 }
 
 impl Results {
-    pub fn of(games: &[&Summary]) -> Self {
-        let tally: Tally = games.iter().map(|game| Tally::of(game.outcome.winner)).sum();
+    pub fn of(games: &[&GameSummary]) -> Self {
+        let counts: ResultCounts = games.iter().map(|game| ResultCounts::of(game.outcome.winner)).sum();
         let mut endings = BTreeMap::new();
         games.iter().for_each(|game| *endings.entry(game.outcome.reason.name()).or_default() += 1);
         Self {
-            games: tally.games(),
-            includes_random_plies: games.iter().any(|game| !game.natural),
-            tally,
-            draw_rate: Estimate::share(tally.draws, tally.games()),
-            white_score: tally.white_score(),
-            first_move_elo: tally.white_elo(),
-            mean_plies: Estimate::mean(&games.iter().map(|game| f64::from(game.plies)).collect::<Vec<_>>()),
+            games: counts.games(),
+            includes_random_plies: games.iter().any(|game| !game.all_searched),
+            counts,
+            draw_rate: Interval::share(counts.draws, counts.games()),
+            white_score: Interval::score(counts.for_side(Side::White)),
+            first_move_elo: Interval::elo(counts.for_side(Side::White)),
+            mean_plies: Interval::mean(&games.iter().map(|game| f64::from(game.plies)).collect::<Vec<_>>()),
             endings,
         }
     }
 
-    pub fn ending_rate(&self, name: &str) -> Option<Estimate> {
-        Estimate::share(self.endings.get(name).copied().unwrap_or(0), self.games)
+    /// The main figures, with their names.
+    pub fn headlines(&self) -> [(&'static str, NumberFormat, Option<Interval>); 4] {
+        [
+            ("Draws", NumberFormat::Percent, self.draw_rate),
+            ("White's score", NumberFormat::Percent, self.white_score),
+            ("First move, in Elo", NumberFormat::Signed, self.first_move_elo),
+            ("Plies a game", NumberFormat::Whole, self.mean_plies),
+        ]
+    }
+
+    pub fn ending_rate(&self, name: &str) -> Option<Interval> {
+        Interval::share(self.endings.get(name).copied().unwrap_or(0), self.games)
     }
 
     /// Which games these are.

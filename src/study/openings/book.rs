@@ -11,12 +11,12 @@ use super::{extended, movetext};
 use crate::files;
 use crate::game::Game;
 use crate::study::archive::Archive;
-use crate::study::judge::{Judge, is_slow};
-use crate::study::survey::{OPENING_PLIES, Summary, Survey};
+use crate::study::game_index::{GameIndex, GameSummary, OPENING_PLIES};
+use crate::study::searcher::{Searcher, is_residual};
 
 /// How many positions are searched for each that is wanted, before giving up.
-const TRIES_EACH: usize = 20;
-const SEARCHED_AT_ONCE: usize = 64;
+const CANDIDATES_PER_POSITION: usize = 20;
+const BATCH_SIZE: usize = 64;
 
 /// What goes into a book.
 #[derive(Clone, Copy, Debug)]
@@ -43,17 +43,19 @@ pub fn write_book(archive: &Archive, path: &Path, options: BookOptions) -> Resul
     ensure!((0.0..=1.0).contains(&margin), "a book's margin must be from 0 to 1");
     let run = archive.run.path().display();
     let network =
-        archive.network()?.with_context(|| format!("{run} has no checkpoint to judge balance with"))?;
-    let nodes = if is_slow(&network) { 30 } else { 2000 };
-    let candidates = commonest(&Survey::of(archive)?, plies, count.saturating_mul(TRIES_EACH));
+        archive.network()?.with_context(|| format!("{run} has no checkpoint to evaluate positions with"))?;
+    let nodes = if is_residual(&network) { 30 } else { 2000 };
+    let candidates =
+        commonest(&GameIndex::of(archive)?, plies, count.saturating_mul(CANDIDATES_PER_POSITION));
     ensure!(!candidates.is_empty(), "no game of {run} has a quiet position after {plies} plies");
 
     let mut entries = Vec::new();
     let mut nearest = 1.0_f32;
-    for batch in candidates.chunks(SEARCHED_AT_ONCE) {
-        let values = batch
-            .par_iter()
-            .map_init(|| Judge::new(&network), |judge, game| judge.white_value(game.position(), nodes));
+    for batch in candidates.chunks(BATCH_SIZE) {
+        let values = batch.par_iter().map_init(
+            || Searcher::new(&network),
+            |searcher, game| searcher.white_value(game.position(), nodes),
+        );
         for (game, value) in batch.iter().zip(values.collect::<Result<Vec<_>>>()?) {
             nearest = nearest.min(value.abs());
             entries.extend((value.abs() <= margin && entries.len() < count).then(|| epd(game, value)));
@@ -72,23 +74,23 @@ pub fn write_book(archive: &Archive, path: &Path, options: BookOptions) -> Resul
 }
 
 /// Games without random plies rank first.
-fn commonest(survey: &Survey, plies: usize, most: usize) -> Vec<Game> {
-    let mut reached = FxHashMap::<u64, (u64, u64, &Summary)>::default();
-    for game in survey.games_of(survey.settled()).iter().filter(|game| game.plies as usize > plies) {
-        if let Some(position) = game.position_at(&survey.start, plies).filter(|position| !position.in_check())
+fn commonest(index: &GameIndex, plies: usize, max: usize) -> Vec<Game> {
+    let mut reached = FxHashMap::<u64, (u64, u64, &GameSummary)>::default();
+    for game in index.games_of(index.studied()).iter().filter(|game| game.plies as usize > plies) {
+        if let Some(position) = game.position_at(&index.start, plies).filter(|position| !position.in_check())
         {
-            let (natural, all, _) = reached.entry(position.hash()).or_insert((0, 0, game));
-            *natural += u64::from(game.natural);
+            let (all_searched, all, _) = reached.entry(position.hash()).or_insert((0, 0, game));
+            *all_searched += u64::from(game.all_searched);
             *all += 1;
         }
     }
     let mut ranked: Vec<_> = reached.into_iter().collect();
-    ranked.sort_unstable_by_key(|&(hash, (natural, all, _))| Reverse((natural, all, hash)));
-    let replay = |game: &Summary| {
-        let steps = game.opening[..plies].iter().map(|ply| (ply.roll, ply.played));
-        steps.fold(Game::from_position(survey.start), |line, step| extended(&line, step))
+    ranked.sort_unstable_by_key(|&(hash, (all_searched, all, _))| Reverse((all_searched, all, hash)));
+    let replay = |game: &GameSummary| {
+        let moves = game.opening[..plies].iter().map(|ply| (ply.roll, ply.played));
+        moves.fold(Game::from_position(index.start), |line, rolled_move| extended(&line, rolled_move))
     };
-    ranked.into_iter().take(most).map(|(_, (.., game))| replay(game)).collect()
+    ranked.into_iter().take(max).map(|(_, (.., game))| replay(game)).collect()
 }
 
 fn epd(game: &Game, white_value: f32) -> String {

@@ -28,7 +28,7 @@ pub(super) fn movetext(game: &Game) -> String {
 }
 
 /// Adds a move that is known to be legal, with the roll that it was played after.
-pub(super) fn extended(game: &Game, (roll, played): super::judge::Step) -> Game {
+pub(super) fn extended(game: &Game, (roll, played): super::searcher::RolledMove) -> Game {
     let mut longer = game.clone();
     // A roll is refused only after a draw by count, where the move may still imply it.
     roll.map(|kind| longer.roll(kind));

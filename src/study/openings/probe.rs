@@ -7,14 +7,14 @@ use rand::RngExt;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rustc_hash::FxHashSet;
 
-use super::table::{OpeningTable, Visits};
+use super::table::{OpeningTable, PositionCounts};
 use crate::files;
 use crate::game::{Game, Pgn};
 use crate::network::Network;
 use crate::random::{Random, stream};
 use crate::store::{Choice, GameRecord};
 use crate::study::archive::Generations;
-use crate::study::judge::Judge;
+use crate::study::searcher::Searcher;
 
 /// How many probe games are played, and how.
 #[derive(Clone, Copy, Debug)]
@@ -56,9 +56,9 @@ impl Probe {
         }
         let ProbeOptions { games, nodes, seed } = options;
         let played = (0..games).into_par_iter().map_init(
-            || Judge::new(network),
-            |judge, number| {
-                play_out(judge, line.clone(), nodes, &mut stream(seed, number)).inspect(|_| finished())
+            || Searcher::new(network),
+            |searcher, number| {
+                play_out(searcher, line.clone(), nodes, &mut stream(seed, number)).inspect(|_| finished())
             },
         );
         let mut games = played.collect::<Result<Vec<_>>>()?;
@@ -76,8 +76,8 @@ impl Probe {
     pub fn table(&self) -> Result<OpeningTable> {
         let generation = self.network.info().progress.generation;
         let source = ("probe games".to_owned(), Generations { first: generation, last: generation });
-        let visits = Visits::of(&self.records(), self.line.position());
-        OpeningTable::new(source, &self.line, &visits, Some(&self.network), None)
+        let counts = PositionCounts::of(&self.records(), self.line.position());
+        OpeningTable::new(source, &self.line, &counts, Some(&self.network), None)
     }
 
     /// The games without the given moves, which are nobody's choice.
@@ -105,12 +105,14 @@ impl Probe {
     }
 }
 
-fn play_out(judge: &mut Judge, mut game: Game, nodes: u64, random: &mut Random) -> Result<Game> {
-    judge.forget();
+fn play_out(searcher: &mut Searcher, mut game: Game, nodes: u64, random: &mut Random) -> Result<Game> {
+    searcher.clear();
     while game.outcome().is_none() {
         match game.position().random_roll(random) {
             Some(kind) => game.roll(kind)?,
-            None => game.play(judge.choose(&game, nodes.div_ceil(2) + random.random_range(0..=nodes))?)?,
+            None => {
+                game.play(searcher.best_move(&game, nodes.div_ceil(2) + random.random_range(0..=nodes))?)?
+            }
         }
     }
     Ok(game)

@@ -4,9 +4,13 @@ use std::fmt;
 
 use anyhow::Result;
 
-use super::table::{Figures, OpeningTable, Row};
-use crate::spreadsheet::csv_text;
-use crate::study::tabular::{self, Unit, count, csv_estimate, csv_number};
+use super::table::{MoveStats, OpeningTable, Row};
+use crate::spreadsheet::csv_interval;
+use crate::spreadsheet::csv_number;
+use crate::spreadsheet::{csv, csv_text};
+use crate::text_table::NumberFormat;
+use crate::text_table::count;
+use crate::text_table::text_table;
 
 const HEADER: [&str; 12] = [
     "Move", "Games", "Random", "Noise", "Own", "Share", "White", "Draw", "Black", "Prior", "Search", "Value",
@@ -21,11 +25,11 @@ impl OpeningTable {
             let counts = ["games", "white_wins", "draws", "black_wins"].map(String::from);
             counts.into_iter().chain(rates).map(move |name| format!("{prefix}{name}"))
         };
-        let figures = |figures: &Figures| {
+        let figures = |figures: &MoveStats| {
             let counts = [figures.games].into_iter().chain(figures.results.parts());
             counts
                 .map(|count| count.to_string())
-                .chain(figures.estimates().into_iter().flat_map(csv_estimate))
+                .chain(figures.intervals().into_iter().flat_map(csv_interval))
         };
         let mut header: Vec<String> = ["uci", "san", "roll"].map(String::from).into();
         header.extend(figure_names("").chain(figure_names("own_")));
@@ -37,11 +41,11 @@ impl OpeningTable {
                 let mut cells = vec![row.uci.clone(), csv_text(&row.san), roll];
                 cells.extend(figures(&row.all).chain(figures(&row.own)));
                 cells.extend([row.noise_games, row.random_games].map(|games| games.to_string()));
-                cells.extend(opinion(row).map(csv_number));
+                cells.extend(evaluation(row).map(csv_number));
                 cells
             }));
         }
-        tabular::csv(lines)
+        csv(lines)
     }
 }
 
@@ -54,8 +58,8 @@ impl fmt::Display for OpeningTable {
             "{source}: {}, generations {}\n\n{}\n",
             heading.rules, heading.generations, self.position
         )?;
-        let place = if heading.line.is_empty() { "this position" } else { &heading.line };
-        write!(out, "{} games reached {place}. ", count(self.games))?;
+        let reached = if heading.line.is_empty() { "this position" } else { &heading.line };
+        write!(out, "{} games reached {reached}. ", count(self.games))?;
         if let Some(end) = self.position.outcome() {
             return write!(out, "The game is over: {}, {}.", end.result(), end.reason);
         }
@@ -65,7 +69,7 @@ impl fmt::Display for OpeningTable {
             lines.extend(roll.map(|kind| vec![format!("Roll {}, {kind}", kind.face())]));
             lines.extend(rows.iter().map(|row| cells(row, if roll.is_some() { "  " } else { "" })));
         }
-        writeln!(out, "{}\n", tabular::table(HEADER.map(String::from).into(), lines, 1))?;
+        writeln!(out, "{}\n", text_table(HEADER, lines, |column| column == 0))?;
         write!(out, "Share and results count only the search's own choices, with 95% intervals.")?;
         match &self.network {
             Some(network) => write!(
@@ -79,16 +83,18 @@ impl fmt::Display for OpeningTable {
     }
 }
 
-fn opinion(row: &Row) -> [Option<f32>; 3] {
-    row.opinion.map_or([None; 3], |opinion| [Some(opinion.prior), Some(opinion.search_share), opinion.value])
+fn evaluation(row: &Row) -> [Option<f32>; 3] {
+    row.evaluation.map_or([None; 3], |evaluation| {
+        [Some(evaluation.prior), Some(evaluation.search_share), evaluation.value]
+    })
 }
 
 fn cells(row: &Row, indent: &str) -> Vec<String> {
     let mut cells = vec![format!("{indent}{}", row.san)];
     cells.extend([row.all.games, row.random_games, row.noise_games, row.own.games].map(count));
-    cells.extend(row.own.estimates().map(|estimate| Unit::Percent.with_range(estimate)));
-    let [prior, search_share, value] = opinion(row);
-    let percent = |share: Option<f32>| share.map(|share| Unit::Percent.plain(share.into()));
+    cells.extend(row.own.intervals().map(|estimate| NumberFormat::Percent.with_range(estimate)));
+    let [prior, search_share, value] = evaluation(row);
+    let percent = |share: Option<f32>| share.map(|share| NumberFormat::Percent.value(share.into()));
     let texts = [
         percent(prior),
         percent(search_share),

@@ -108,7 +108,7 @@ fn formations_are_found_in_any_move_order() {
 }
 
 #[test]
-fn probe_formations_owe_nothing_to_the_stored_games() {
+fn probe_formations_do_not_depend_on_the_stored_games() {
     let rules = Rules::choose("chaturanga", &["quiet_moves=13", "repetitions=0"]).unwrap();
     let run = |first: &str| {
         let games = vec![invented(&line(rules, first), 1, Choice::Noise, None); 120];
@@ -120,7 +120,7 @@ fn probe_formations_owe_nothing_to_the_stored_games() {
 }
 
 /// Ten generations of 120 games: half are noise, and `favourite` gives the line of most others.
-fn habits(name: &str, favourite: impl Fn(u32) -> &'static str, winner: Option<Side>) -> Run {
+fn run_with_favourite(name: &str, favourite: impl Fn(u32) -> &'static str, winner: Option<Side>) -> Run {
     let rules = Rules::default();
     let games = (1..=10).flat_map(|generation| {
         let plan = [
@@ -136,9 +136,10 @@ fn habits(name: &str, favourite: impl Fn(u32) -> &'static str, winner: Option<Si
 }
 
 #[test]
-fn lines_are_discovered_and_dropped_when_the_habit_changes() {
-    let findings = habits("run", |generation| if generation < 7 { "e3 d6" } else { "Nf3 d6" }, None)
-        .json("findings", &[]);
+fn lines_are_discovered_and_dropped_when_the_favourite_changes() {
+    let findings =
+        run_with_favourite("run", |generation| if generation < 7 { "e3 d6" } else { "Nf3 d6" }, None)
+            .json("findings", &[]);
     let lines = findings["lines"].as_array().unwrap();
     let history = |name: &str| {
         lines
@@ -153,9 +154,11 @@ fn lines_are_discovered_and_dropped_when_the_habit_changes() {
 }
 
 #[test]
-fn compare_tells_a_shared_preference_from_one_runs_habit() {
-    let (one, other) =
-        (habits("=one", |_| "e3 d6", None), habits("<other>", |_| "Nf3 d6", Some(Side::White)));
+fn compare_tells_a_shared_preference_from_one_runs_own() {
+    let (one, other) = (
+        run_with_favourite("=one", |_| "e3 d6", None),
+        run_with_favourite("<other>", |_| "Nf3 d6", Some(Side::White)),
+    );
     let compare =
         |flags: &[&str]| chaturanga(&[&["compare", text(&one.path), text(&other.path)], flags].concat());
     let page = one.file("compared.html");

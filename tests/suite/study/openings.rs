@@ -122,6 +122,33 @@ fn sarvatobhadras_choices_are_given_for_each_roll() {
 }
 
 #[test]
+fn a_move_that_was_never_searched_has_no_value() {
+    let rules = Rules::default();
+    let run = Run::new("run", rules, &played(rules, 20, 2)).with_network(rules);
+    let table = run.json("openings", &["--nodes", "3"]);
+    let rows = ["moves", "unplayed"].map(|key| table[key].as_array().unwrap().clone()).concat();
+    assert!(rows.iter().all(|row| row["value"].is_null() == (row["search_share"] == 0.0)), "{table}");
+    assert!((1..=3).contains(&rows.iter().filter(|row| row["value"].is_number()).count()));
+}
+
+#[test]
+fn no_output_replaces_a_file_of_the_run() {
+    let rules = Rules::default();
+    let run = Run::new("run", rules, &played(rules, 20, 2)).with_network(rules);
+    let outputs = [
+        ("report", "--out", "config.toml"),
+        ("book", "--epd", "latest.safetensors"),
+        ("lines", "--pgn", "games/0000.h5"),
+        ("probe", "--pgn", "config.toml"),
+    ];
+    for (command, flag, name) in outputs {
+        let (file, before) = (run.file(&format!("run/{name}")), fs::read(run.path.join(name)).unwrap());
+        assert!(run.error(command, &[flag, &file]).contains("belongs to the run"), "{command}");
+        assert!(fs::read(file).unwrap() == before);
+    }
+}
+
+#[test]
 fn bad_input_gets_one_clear_message() {
     let rules = Rules::default();
     let empty = Run::new("empty", rules, &[]);

@@ -9,27 +9,27 @@ use serde_json::Value;
 use super::runs::{Run, played};
 use crate::common::random_rules;
 
-fn page_and_book(run: &Run) -> (String, Value) {
+fn page_and_explorer_data(run: &Run) -> (String, Value) {
     run.output("report", &["--out", &run.file("report.html")]);
     let page = fs::read_to_string(run.file("report.html")).unwrap();
-    let book = page.split(r#"id="book">"#).nth(1).unwrap().split("</script>").next().unwrap();
-    let book = serde_json::from_str(book).unwrap();
-    (page, book)
+    let data = page.split(r#"id="explorer-data">"#).nth(1).unwrap().split("</script>").next().unwrap();
+    let data = serde_json::from_str(data).unwrap();
+    (page, data)
 }
 
 #[test]
 fn the_explorer_counts_as_the_opening_table_does() {
     let rules = Rules::default();
     let run = Run::new("run", rules, &played(rules, 200, 5));
-    let (_, book) = page_and_book(&run);
-    let (mut place, mut moves) = (0, String::new());
+    let (_, data) = page_and_explorer_data(&run);
+    let (mut position, mut moves) = (0, String::new());
     for next in ["g1f3", "g8f6", "e2e3", "e7e6"] {
         let table = run.json("openings", &["--moves", &moves]);
-        let branches = book["positions"][place].as_array().unwrap();
-        let branch = |uci: &str| branches.iter().find(|branch| branch["uci"] == uci).unwrap();
-        assert_eq!(branches.len(), table["moves"].as_array().unwrap().len());
+        let listed = data["positions"][position].as_array().unwrap();
+        let entry = |uci: &str| listed.iter().find(|entry| entry["uci"] == uci).unwrap();
+        assert_eq!(listed.len(), table["moves"].as_array().unwrap().len());
         for row in table["moves"].as_array().unwrap() {
-            let eras = branch(row["uci"].as_str().unwrap())["counts"].as_array().unwrap();
+            let eras = entry(row["uci"].as_str().unwrap())["counts"].as_array().unwrap();
             let sums = [1, 2, 3, 4, 5]
                 .map(|column| Value::from(eras.iter().map(|era| era[column].as_u64().unwrap()).sum::<u64>()));
             let own = &row["own"];
@@ -44,7 +44,7 @@ fn the_explorer_counts_as_the_opening_table_does() {
                 ]
             );
         }
-        place = branch(next)["next"].as_u64().unwrap() as usize;
+        position = entry(next)["next"].as_u64().unwrap() as usize;
         moves = format!("{moves} {next}");
     }
 }
@@ -56,7 +56,7 @@ fn a_report_stands_alone_and_keeps_names_as_text() {
     let strength = r#"[{"opponent": "\"><script>x", "nodes": 1, "wins": 4, "draws": 0, "losses": 0}]"#;
     fs::write(run.path.join("metrics.jsonl"), format!("{{\"generation\": 1, \"strength\": {strength}}}\n"))
         .unwrap();
-    let (page, _) = page_and_book(&run);
+    let (page, _) = page_and_explorer_data(&run);
     assert!(page.contains("&lt;img src=x&gt;") && page.contains("&lt;script&gt;x"));
     assert!(!page.contains("<img") && !page.contains("<script>x"));
     assert!(
@@ -69,9 +69,9 @@ fn any_rules_and_any_few_games_make_a_report() {
     for seed in 0..8 {
         let rules = random_rules(&mut stream(seed, 0));
         let run = Run::new("run", rules, &played(rules, 1 + seed as u32 % 4 * 2, seed));
-        let (page, book) = page_and_book(&run);
+        let (page, data) = page_and_explorer_data(&run);
         let markup = page.split("<script").next().unwrap();
         assert!(!markup.contains("NaN") && !markup.contains(">inf"), "{rules}");
-        assert!(!book["positions"][0].as_array().unwrap().is_empty(), "{rules}");
+        assert!(!data["positions"][0].as_array().unwrap().is_empty(), "{rules}");
     }
 }

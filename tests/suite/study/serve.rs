@@ -1,4 +1,4 @@
-//! The board's server: its answers, limits and guards.
+//! The board's server: its responses, limits and guards.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};
@@ -36,9 +36,9 @@ impl Client {
     }
 
     fn send(&self, request: &str) -> (u16, String) {
-        let mut answer = String::new();
-        self.open(request).read_to_string(&mut answer).unwrap();
-        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.to_owned())
+        let mut response = String::new();
+        self.open(request).read_to_string(&mut response).unwrap();
+        (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
     }
 
     fn request(&self, name: &str, headers: &str, body: &Value) -> String {
@@ -49,8 +49,8 @@ impl Client {
         )
     }
 
-    /// The last line of the answer.
-    fn ask(&self, name: &str, body: Value) -> Value {
+    /// The last line of the response.
+    fn post(&self, name: &str, body: Value) -> Value {
         serde_json::from_str(self.send(&self.request(name, JSON, &body)).1.lines().last().unwrap()).unwrap()
     }
 }
@@ -63,14 +63,16 @@ fn quick_server(preset: &str) -> (Client, Rules) {
 #[test]
 fn games_of_any_rules_survive_loading_and_saving() {
     let (client, usual) = quick_server("chaturanga");
-    let choices = client.ask("setup", json!({}))["choices"].take();
+    let choices = client.post("setup", json!({}))["choices"].take();
     for seed in 0..12 {
         let mut random = stream(seed, 0);
         let game = random_game(random_rules(&mut random), &mut random);
         let pgn = chaturanga::game::Pgn::new(&game).to_string();
-        let loaded = client
-            .ask("load", json!({ "text": format!("\u{feff}{}", pgn.replace('\n', "\r\n")), "rules": usual }));
-        let state = client.ask("state", loaded["game"].clone());
+        let loaded = client.post(
+            "load",
+            json!({ "text": format!("\u{feff}{}", pgn.replace('\n', "\r\n")), "rules": usual }),
+        );
+        let state = client.post("state", loaded["game"].clone());
         assert_eq!(
             (&state["pgn"], &state["ending"]["result"]),
             (&json!(pgn), &json!(game.outcome().unwrap().result()))
@@ -89,7 +91,7 @@ fn games_of_any_rules_survive_loading_and_saving() {
 #[test]
 fn positions_load_as_people_paste_them_and_faults_are_named() {
     let (client, rules) = quick_server("chaturanga");
-    let load = |text: &str| client.ask("load", json!({ "text": text, "rules": rules }));
+    let load = |text: &str| client.post("load", json!({ "text": text, "rules": rules }));
     let fen = "k7/7p/1K6/8/8/8/8/6R1 w - - 0 1";
     for text in [fen, &format!("\r\n \"{fen}\"\r\n"), "k7/7p/1K6/8/8/8/8/6R1 w - - bm Rg8; id \"one\";"] {
         assert_eq!(load(text)["fen"], fen, "{text}");
@@ -100,7 +102,7 @@ fn positions_load_as_people_paste_them_and_faults_are_named() {
     {
         assert!(load(text)["error"].as_str().unwrap().contains(cause), "{}", load(text));
     }
-    assert!(client.ask("state", json!({ "rules": "rules.toml" }))["error"].is_string());
+    assert!(client.post("state", json!({ "rules": "rules.toml" }))["error"].is_string());
 }
 
 #[test]
@@ -108,21 +110,21 @@ fn the_engine_replies_and_analyses_within_the_time_allowed() {
     let (client, rules) = quick_server("chaturanga");
     let mate = json!({ "rules": rules, "fen": "6r1/8/8/8/8/1k6/7P/K7 b" });
     assert_eq!(
-        client.ask("reply", json!({ "game": mate, "level": "8" }))["ending"],
+        client.post("reply", json!({ "game": mate, "level": "8" }))["ending"],
         json!({ "result": "0-1", "reason": "checkmate" })
     );
-    let analysis = client.ask("analyse", mate);
+    let analysis = client.post("analyse", mate);
     assert_eq!(
         json!([analysis["proof"], analysis["lines"][0]["sans"], analysis["chances"]]),
         json!(["Black wins in 1", ["Rg1#"], [0.0, 0.0, 1.0]])
     );
-    assert_eq!(client.ask("analyse", json!({ "rules": rules }))["done"], true);
-    assert_eq!(client.ask("reply", json!({ "game": { "rules": rules }, "level": "10" }))["mover"], "black");
+    assert_eq!(client.post("analyse", json!({ "rules": rules }))["done"], true);
+    assert_eq!(client.post("reply", json!({ "game": { "rules": rules }, "level": "10" }))["mover"], "black");
 
     let (client, rules) = quick_server("sarvatobhadra");
-    let reply = client.ask("reply", json!({ "game": { "rules": rules, "roll": 3 }, "level": "1" }));
+    let reply = client.post("reply", json!({ "game": { "rules": rules, "roll": 3 }, "level": "1" }));
     assert!(reply["game"]["turns"][0]["san"].as_str().unwrap().starts_with('N'), "{reply}");
-    assert_eq!(client.ask("analyse", json!({ "rules": rules }))["lines"].as_array().unwrap().len(), 6);
+    assert_eq!(client.post("analyse", json!({ "rules": rules }))["lines"].as_array().unwrap().len(), 6);
 }
 
 #[test]

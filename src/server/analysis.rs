@@ -1,0 +1,55 @@
+//! A search's state as the page shows it: from White's side, and in SAN.
+
+use serde_json::{Value, json};
+
+use crate::game::{Position, Side};
+use crate::network::Wdl;
+use crate::search::{Analysis, Line, Proof};
+
+const LINES_SHOWN: usize = 6;
+const PLIES_SHOWN: usize = 12;
+
+/// The best moves, or before a roll the best move of each face.
+pub(super) fn describe(analysis: &Analysis, position: &Position, done: bool) -> Value {
+    let mover = position.mover();
+    let line = |position: &Position, line: &Line, all_lines: &[Line]| {
+        let visits: u64 = all_lines.iter().map(|other| other.visits).sum();
+        // A move that was never searched has no score.
+        let wdl = line.proof.map(Proof::wdl).or((line.visits > 0).then_some(line.wdl));
+        json!({
+            "uci": line.moves[0].to_string(),
+            "sans": position.san_line(&line.moves[..line.moves.len().min(PLIES_SHOWN)]),
+            "roll": position.roll().map(|kind| kind.face()),
+            "prior": line.prior,
+            "share": line.visits as f64 / visits.max(1) as f64,
+            "chances": wdl.map(|wdl| chances(wdl, mover)),
+            "proof": line.proof.map(|proof| proof_text(proof, mover)),
+        })
+    };
+    let moves = analysis.lines.iter().take(LINES_SHOWN).map(|best| line(position, best, &analysis.lines));
+    let faces = analysis
+        .faces
+        .iter()
+        .filter_map(|face| Some(line(&position.rolled(face.kind)?, face.lines.first()?, &face.lines)));
+    json!({
+        "chances": chances(analysis.wdl, mover),
+        "proof": analysis.proof.map(|proof| proof_text(proof, mover)),
+        "lines": moves.chain(faces).collect::<Vec<_>>(),
+        "nodes": analysis.nodes,
+        "seconds": analysis.elapsed.as_secs_f64(),
+        "done": done,
+    })
+}
+
+fn chances(for_mover: Wdl, mover: Side) -> [f32; 3] {
+    let for_white = if mover == Side::White { for_mover } else { for_mover.flipped() };
+    [for_white.win, for_white.draw, for_white.loss]
+}
+
+fn proof_text(proof: Proof, mover: Side) -> String {
+    match proof {
+        Proof::Win(plies) => format!("{mover} wins in {}", plies.div_ceil(2)),
+        Proof::Loss(plies) => format!("{} wins in {}", !mover, plies.div_ceil(2)),
+        Proof::Draw => "Draw".into(),
+    }
+}
