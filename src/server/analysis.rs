@@ -53,3 +53,30 @@ fn proof_text(proof: Proof, mover: Side) -> String {
         Proof::Draw => "Draw".into(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+
+    use crate::game::{Game, Rules};
+    use crate::network::Network;
+    use crate::search::{Algorithm, Engine, EngineOptions, Limits};
+
+    #[test]
+    fn a_move_that_was_never_searched_has_no_score() {
+        for (_, rules) in Rules::presets() {
+            let (game, options) =
+                (Game::start(*rules), EngineOptions { algorithm: Algorithm::Mcts, ..Default::default() });
+            let mut engine = Engine::new(Network::untrained(*rules, 1), options);
+            let analysis =
+                engine.search(&game, &Limits::nodes(2), &AtomicBool::new(false), &mut |_| {}).unwrap();
+            let described = super::describe(&analysis, game.position(), true);
+            let lines = described["lines"].as_array().unwrap();
+            assert!(lines.iter().any(|line| line["chances"].is_null()), "{described}");
+            assert!(
+                lines.iter().all(|line| line["chances"].is_null() == (line["share"] == 0.0)),
+                "{described}"
+            );
+        }
+    }
+}

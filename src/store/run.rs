@@ -128,7 +128,7 @@ impl RunFolder {
         self.path.join("ratings.json")
     }
 
-    #[cfg(all(feature = "torch", feature = "store"))]
+    #[cfg(feature = "store")]
     pub(crate) fn starts_path(&self) -> PathBuf {
         self.path.join("starts.fen")
     }

@@ -8,8 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use serde::Serialize;
 
-use crate::game::Rules;
+use crate::files;
+use crate::game::{Position, Rules};
 use crate::network::Network;
+use crate::readers::MAX_TEXT_BYTES;
 use crate::store::{self, Detail, GameRecord, RunFolder};
 
 const SHARDS_PER_BATCH: usize = 64;
@@ -71,6 +73,8 @@ pub struct Archive {
     pub(super) run: RunFolder,
     pub(super) rules: Rules,
     pub(super) generations: Generations,
+    /// The positions that `train --starts` was given; none in other runs.
+    starts: Vec<Position>,
     shards: Vec<PathBuf>,
 }
 
@@ -81,12 +85,37 @@ impl Archive {
         let (rules, shards) = (run.rules()?, run.shards()?);
         let name = path.display();
         ensure!(!shards.is_empty(), "{name} has no games yet; `chaturanga train --run {name}` plays some");
-        Ok(Self { run, rules, generations, shards })
+        let starts = read_starts(&run, rules)?;
+        Ok(Self { run, rules, generations, starts, shards })
     }
 
     /// The run's rules.
     pub fn rules(&self) -> Rules {
         self.rules
+    }
+
+    /// Where its openings are studied from: the usual start, or the one position that all its games began at.
+    pub fn start(&self) -> Position {
+        match self.starts[..] {
+            [only] => only,
+            _ => Position::start(self.rules),
+        }
+    }
+
+    /// What a reader must know if the run's games began at given positions.
+    pub fn notice(&self) -> Option<String> {
+        match &self.starts[..] {
+            [] => None,
+            [only] => Some(format!(
+                "This run's games began at {}, and its openings are studied from there.",
+                only.fen()
+            )),
+            several => Some(format!(
+                "This run's games began at {} given positions, so it may have no lines or formations from the usual \
+                 start. `chaturanga openings --fen` shows the moves of any position.",
+                several.len()
+            )),
+        }
     }
 
     /// The checkpoint for the end of the range: the newest that is not newer, or else the oldest.
@@ -153,4 +182,12 @@ impl Archive {
     fn span(&self) -> Result<Generations> {
         self.scan(|_, _| (), drop)
     }
+}
+
+fn read_starts(run: &RunFolder, rules: Rules) -> Result<Vec<Position>> {
+    let path = run.starts_path();
+    let text = if path.exists() { files::read_text(&path, MAX_TEXT_BYTES)? } else { String::new() };
+    let starts =
+        text.lines().filter(|line| !line.trim().is_empty()).map(|fen| Position::from_fen(rules, fen));
+    starts.collect::<Result<_, _>>().with_context(|| path.display().to_string())
 }

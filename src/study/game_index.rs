@@ -29,9 +29,9 @@ pub(super) struct GameSummary {
     pub generation: u32,
     pub outcome: Outcome,
     pub plies: u32,
-    /// It began at the usual start, and every move was searched: it had no random plies.
+    /// Every move was searched: it had no random plies.
     pub all_searched: bool,
-    /// Empty if it began elsewhere.
+    /// Empty if it began elsewhere than at the index's start.
     pub opening: ArrayVec<Ply, OPENING_PLIES>,
     /// From quiet positions, evenly spaced over the game.
     pub imbalances: ArrayVec<Imbalance, MATERIAL_SAMPLES>,
@@ -92,7 +92,7 @@ pub(super) struct GameIndex {
 
 impl GameIndex {
     pub fn of(archive: &Archive) -> Result<Self> {
-        let start = Position::start(archive.rules);
+        let start = archive.start();
         let mut games = Vec::new();
         let mut destinations = BTreeMap::<u32, Destinations>::new();
         let summarise_shard = |shard: usize, records: &[GameRecord]| {
@@ -184,7 +184,7 @@ fn summarise(
         generation: record.generation,
         outcome: record.outcome,
         plies: record.plies.len() as u32,
-        all_searched: from_start && record.plies.iter().all(|ply| ply.choice != Choice::Random),
+        all_searched: record.plies.iter().all(|ply| ply.choice != Choice::Random),
         opening: record.plies.iter().take(if from_start { OPENING_PLIES } else { 0 }).copied().collect(),
         imbalances: evenly_spaced(&quiet, MATERIAL_SAMPLES).copied().collect(),
         address,

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use anyhow::{Context, Result};
 use chaturanga::arena::load_checkpoint;
 use chaturanga::files::check_outputs;
-use chaturanga::game::{Game, Rules};
+use chaturanga::game::{Game, Position, Rules};
 use chaturanga::network::Network;
 use chaturanga::study::{
     self, Archive, BookOptions, Comparison, Findings, Generations, OpeningTable, Probe, ProbeOptions,
@@ -136,7 +136,9 @@ pub struct RunFlags {
 
 impl RunFlags {
     fn open(&self) -> Result<Archive> {
-        Archive::open(&self.run, self.generations.unwrap_or(Generations::ALL))
+        let archive = Archive::open(&self.run, self.generations.unwrap_or(Generations::ALL))?;
+        archive.notice().inspect(|notice| log(format!("note: {notice}")));
+        Ok(archive)
     }
 }
 
@@ -151,8 +153,9 @@ pub struct PositionFlags {
 }
 
 impl PositionFlags {
-    fn line(&self, rules: Rules) -> Result<Game> {
-        let mut game = Game::from_fen(rules, self.fen.as_deref())?;
+    fn line(&self, start: Position) -> Result<Game> {
+        let given = self.fen.as_deref().map(|fen| Position::from_fen(*start.rules(), fen)).transpose()?;
+        let mut game = Game::from_position(given.unwrap_or(start));
         game.play_text(&self.moves).context("--moves")?;
         Ok(game)
     }
@@ -199,7 +202,7 @@ impl Command {
         match self {
             Self::Openings { source, position, checkpoint, nodes, format } => {
                 let archive = source.open()?;
-                let line = position.line(archive.rules())?;
+                let line = position.line(archive.start())?;
                 let network =
                     checkpoint.map_or_else(|| archive.network(), |path| load_checkpoint(&path).map(Some))?;
                 network.iter().try_for_each(|network| note_other_rules(network, line.rules()))?;
@@ -214,7 +217,7 @@ impl Command {
                 note_other_rules(&network, &rules)?;
                 let mut options = ProbeOptions::default();
                 (options.games, options.nodes, options.seed) = (games, nodes, seed);
-                let line = position.line(rules)?;
+                let line = position.line(Position::start(rules))?;
                 log(format!("Playing {games} games at about {nodes} playouts a move"));
                 let (progress, finished) =
                     (Progress::new(Total::Count(games, "games"), 0.0), AtomicU32::new(1));

@@ -30,7 +30,7 @@ impl Comparison {
     pub fn of(archives: &[Archive], moves: &str) -> Result<Self> {
         let mut lines = Vec::new();
         for archive in archives {
-            let mut line = Game::start(archive.rules);
+            let mut line = Game::from_position(archive.start());
             line.play_text(moves).with_context(|| format!("in {}", archive.run.path().display()))?;
             lines.push(line);
         }

@@ -130,7 +130,9 @@ fn describe(
     let names: Vec<String> =
         moved.map(|placed| format!("{}{}", placed.piece.letter(), placed.square).replace('P', "")).collect();
     let results: ResultCounts = members.iter().map(|(_, game)| ResultCounts::of(game.outcome.winner)).sum();
-    let moves = members.iter().flat_map(|(_, game)| game.opening.iter().skip(side.index()).step_by(2));
+    let moves = members
+        .iter()
+        .flat_map(|(_, game)| game.opening.iter().skip(usize::from(side != start.mover())).step_by(2));
     Formation {
         name: if names.is_empty() { "all at home".into() } else { names.join(" ") },
         pieces,

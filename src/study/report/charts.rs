@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::chart::{Chart, Scale, Series, training_time_axis};
 use crate::stats::{Interval, Tally};
-use crate::store::Metrics;
+use crate::store::{Metrics, Ratings};
 use crate::study::findings::{Diversity, Era, Findings};
 use crate::study::game_index::VALUED_KINDS;
 
@@ -57,8 +57,8 @@ fn draw<'a>(figures: impl IntoIterator<Item = Figure<'a>>) -> Result<Vec<Value>>
     with_points.map(|figure| figure.template_values()).collect()
 }
 
-/// Strength, losses, endings and speed, from `metrics.jsonl`.
-pub(super) fn training(metrics: &[Metrics]) -> Result<Vec<Value>> {
+/// Strength, losses, endings and speed, from `ratings.json` and `metrics.jsonl`.
+pub(super) fn training(metrics: &[Metrics], ratings: Option<&Ratings>) -> Result<Vec<Value>> {
     let line = |name: &str, of: &dyn Fn(&Metrics) -> Option<f64>| {
         Series::line(name, metrics.iter().map(|line| (f64::from(line.generation), of(line))))
     };
@@ -72,7 +72,8 @@ pub(super) fn training(metrics: &[Metrics]) -> Result<Vec<Value>> {
         })
     });
     draw([
-        against_baselines(metrics),
+        strength(metrics, ratings),
+        against_baselines(metrics, if ratings.is_some() { "Against the baselines" } else { "Strength" }),
         single("Value loss", Scale::Fitted, &|line| line.value_loss)
             .note("Cross-entropy of win, draw and loss."),
         single("Policy loss", Scale::Fitted, &|line| line.policy_loss)
@@ -84,7 +85,24 @@ pub(super) fn training(metrics: &[Metrics]) -> Result<Vec<Value>> {
     ])
 }
 
-fn against_baselines(metrics: &[Metrics]) -> Figure<'static> {
+/// The ratings of the checkpoints in `metrics`, and of the one that they follow.
+fn strength(metrics: &[Metrics], ratings: Option<&Ratings>) -> Figure<'static> {
+    let generations = metrics
+        .first()
+        .zip(metrics.last())
+        .map(|(first, last)| first.generation.saturating_sub(1)..=last.generation);
+    let checkpoints = ratings.iter().flat_map(|ratings| &ratings.checkpoints);
+    let shown = checkpoints
+        .filter(|rated| generations.as_ref().is_some_and(|range| range.contains(&rated.generation)));
+    let points = shown.map(|rated| {
+        (rated.playouts as f64, Some(Interval { value: rated.elo, low: rated.low, high: rated.high }))
+    });
+    Figure::new("Strength", "Self-play playouts", Scale::Fitted, [Series::new("", points)]).note(
+        "Elo above the run's first checkpoint, from matches between its checkpoints, with 95% intervals.",
+    )
+}
+
+fn against_baselines(metrics: &[Metrics], title: &'static str) -> Figure<'static> {
     let (x_label, unit) = training_time_axis(metrics.last().map_or(0.0, |line| line.seconds));
     let matches = metrics.iter().flat_map(|line| &line.strength);
     let opponents: BTreeSet<_> = matches.map(|played| (&played.opponent, played.nodes)).collect();
@@ -98,7 +116,7 @@ fn against_baselines(metrics: &[Metrics]) -> Figure<'static> {
         });
         Series::new(format!("against {opponent} at {nodes} nodes"), points)
     });
-    Figure::new("Strength", x_label, Scale::Fitted, series).note(
+    Figure::new(title, x_label, Scale::Fitted, series).note(
         "Elo in quick matches, with 95% intervals. A match without a lost point gives only a lower bound.",
     )
 }

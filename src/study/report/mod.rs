@@ -18,6 +18,7 @@ use super::game_index::GameIndex;
 use super::opening_tree::OpeningTree;
 use crate::files;
 use crate::html::{BOARD_SCRIPTS, DOM_SCRIPT, Page};
+use crate::store::Ratings;
 use crate::text_table::count;
 use explorer::ExplorerData;
 
@@ -34,6 +35,7 @@ pub fn write_report(archive: &Archive, path: &Path) -> Result<()> {
     let run = Findings::from_index(archive, &index, &tree)?;
     let mut metrics = archive.run.metrics()?;
     metrics.retain(|line| archive.generations.contains(line.generation));
+    let ratings = archive.run.ratings()?;
     let trained =
         metrics.last().map(|line| humantime::format_duration(Duration::from_secs(line.seconds as u64)));
     let time = trained.map_or_else(String::new, |time| format!(" · {time} of training"));
@@ -56,7 +58,10 @@ pub fn write_report(archive: &Archive, path: &Path) -> Result<()> {
         "piece_value_charts": charts::piece_values(&run)?,
         "results": charts::results(slice::from_ref(&run))?,
         "endings": tables::endings(&run),
-        "training": charts::training(&metrics)?,
+        "training": charts::training(&metrics, ratings.as_ref())?,
+        "notice": archive.notice(),
+        "verdict": ratings.as_ref().map(Ratings::verdict),
+        "ratings": ratings.as_ref().map(tables::ratings),
         "rules": run.rules.explain(),
         // No `<` can then end the script element early.
         "explorer_data": explorer_data.replace('<', "\\u003c"),

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::diagrams::piece;
 use crate::game::Side;
 use crate::stats::Interval;
+use crate::store::Ratings;
 use crate::study::findings::{Cell, Comparison, Findings, Measure};
 use crate::study::game_index::VALUED_KINDS;
 use crate::text_table::{NumberFormat, count};
@@ -39,6 +40,19 @@ pub(super) fn piece_values(run: &Findings) -> Value {
         Some(json!({ "name": kind.to_string(), "piece": piece(Side::White, kind), "figure": value }))
     });
     json!({ "games": count(run.piece_values.games), "rows": rows.collect::<Value>() })
+}
+
+pub(super) fn ratings(ratings: &Ratings) -> Value {
+    let rows = ratings.checkpoints.iter().rev().map(|rated| {
+        json!({
+            "generation": rated.generation,
+            "is_best": rated.generation == ratings.best,
+            "playouts": count(rated.playouts),
+            "figure": figure(NumberFormat::Signed, Interval { value: rated.elo, low: rated.low, high: rated.high }),
+            "is_lower_bound": rated.is_lower_bound,
+        })
+    });
+    json!({ "nodes": ratings.nodes, "rows": rows.collect::<Value>() })
 }
 
 pub(super) fn measures(comparison: &Comparison) -> Value {

@@ -132,6 +132,18 @@ fn a_move_that_was_never_searched_has_no_value() {
 }
 
 #[test]
+fn a_run_from_one_given_position_is_studied_from_there() {
+    let (rules, fen) = (Rules::default(), "r3k3/8/8/8/8/8/8/4K2R b - - 0 30");
+    let mut game = Game::from_fen(rules, Some(fen)).unwrap();
+    game.play_text("Ra2 Rh7").unwrap();
+    let run = Run::new("run", rules, &vec![invented(&game, 1, Choice::Own, None); 5]);
+    fs::write(run.path.join("starts.fen"), format!("{fen}\n")).unwrap();
+    assert_eq!(run.json("openings", &["--moves", "Ra2"])["moves"][0]["games"], 5);
+    run.output("lines", &["--pgn", &run.file("lines.pgn")]);
+    assert!(fs::read_to_string(run.file("lines.pgn")).unwrap().contains("30... Ra2"));
+}
+
+#[test]
 fn no_output_replaces_a_file_of_the_run() {
     let rules = Rules::default();
     let run = Run::new("run", rules, &played(rules, 20, 2)).with_network(rules);

@@ -4,7 +4,7 @@ use std::fs;
 
 use chaturanga::game::Rules;
 use chaturanga::random::stream;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::runs::{Run, played};
 use crate::common::random_rules;
@@ -62,6 +62,31 @@ fn a_report_stands_alone_and_keeps_names_as_text() {
     assert!(
         page.split("href=\"").skip(1).all(|target| target.starts_with('#') || target.starts_with("data:"))
     );
+}
+
+#[test]
+fn a_report_shows_the_ratings_and_whether_the_run_was_gaining() {
+    let rules = Rules::default();
+    let run = Run::new("run", rules, &played(rules, 10, 6));
+    fs::write(run.path.join("metrics.jsonl"), "{\"generation\": 1}\n{\"generation\": 9}\n").unwrap();
+    assert!(!page_and_explorer_data(&run).0.contains("id=\"verdict\""));
+
+    let rated = |generation: u32, elo: i32, margin: i32| json!({ "generation": generation, "playouts": 1000 * generation, "elo": elo, "low": elo - margin, "high": elo + margin, "is_lower_bound": false });
+    let ratings = json!({
+        "format_version": 1, "nodes": 50, "best": 9, "trend": "gaining", "seconds": 1, "finished": true, "matches": [],
+        "gain": { "generation": 9, "over": 4, "elo": 120, "low": 70, "high": 170 },
+        "checkpoints": [rated(0, 0, 0), rated(4, 300, 40), rated(9, 420, 60)],
+    });
+    fs::write(run.path.join("ratings.json"), ratings.to_string()).unwrap();
+    let (page, _) = page_and_explorer_data(&run);
+    for part in [
+        "still gaining: generation 9 is +120 Elo",
+        "Strength:  from 0 to 420",
+        "9 (best)",
+        "+420 <small>+360 to +480",
+    ] {
+        assert!(page.contains(part), "{part}");
+    }
 }
 
 #[test]
