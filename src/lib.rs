@@ -45,4 +45,7 @@ mod server;
 pub mod study;
 
 #[cfg(all(feature = "torch", feature = "store"))]
+pub mod experiment;
+
+#[cfg(all(feature = "torch", feature = "store"))]
 pub mod bench;

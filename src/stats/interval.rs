@@ -1,6 +1,6 @@
 //! Shares, means and scores with their 95% intervals.
 
-#![cfg_attr(not(feature = "store"), allow(dead_code))]
+#![cfg_attr(not(all(feature = "torch", feature = "store")), allow(dead_code))]
 
 use distrs::StudentsT;
 use serde::Serialize;
@@ -44,7 +44,6 @@ impl Interval {
     }
 
     /// The mean of `one` minus that of `other`, with Welch's interval. Each needs two samples.
-    #[allow(dead_code)]
     pub fn difference_of_means(one: &[f64], other: &[f64]) -> Option<Self> {
         let (one, other) = (SampleMean::of(one)?, SampleMean::of(other)?);
         let (first, second) = (one.variance?, other.variance?);

@@ -74,7 +74,7 @@ impl RatingFit {
     }
 
     /// A weighted sum of ratings in Elo, such as the difference of two means, and its 95% margin.
-    #[allow(dead_code)]
+    #[cfg(all(feature = "torch", feature = "store"))]
     pub fn contrast(&self, weights: &[(usize, f64)]) -> (f64, f64) {
         let mut vector = DVector::zeros(self.logits.len());
         weights.iter().for_each(|&(player, weight)| vector[player] += weight);

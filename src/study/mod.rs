@@ -28,3 +28,6 @@ pub use {
     openings::{BookOptions, OpeningTable, Probe, ProbeOptions, write_book, write_lines},
     report::{write_comparison, write_report},
 };
+
+#[cfg(all(feature = "torch", feature = "store"))]
+pub(crate) use findings::key_figures::{KeyFigure, key_figures};

@@ -135,7 +135,6 @@ pub fn train(
 }
 
 /// The settings that a new run would get. It checks the request, and writes nothing.
-#[allow(dead_code)]
 pub(crate) fn resolve(request: &Request) -> Result<Settings> {
     Ok(config::request::for_new_run(request, None)?.0.settings)
 }

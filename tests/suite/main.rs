@@ -2,6 +2,7 @@
 
 mod arena;
 mod common;
+mod experiment;
 mod formats;
 mod models;
 mod release;

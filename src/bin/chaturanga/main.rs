@@ -3,6 +3,7 @@
 mod bench;
 #[path = "../common/mod.rs"]
 mod common;
+mod experiment;
 mod inspect;
 mod progress;
 mod selfplay;
@@ -25,6 +26,8 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Train(train::Command),
+    /// Train each arm of a TOML file on several seeds, and compare the arms in Elo
+    Experiment(experiment::Args),
     #[command(flatten)]
     Study(study::Command),
     #[command(flatten)]
@@ -36,6 +39,7 @@ enum Command {
 fn main() -> ExitCode {
     common::finish(match Cli::parse().command {
         Command::Train(command) => command.run(),
+        Command::Experiment(args) => experiment::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Study(command) => command.run(),
         Command::Inspect(command) => command.run(),

@@ -3,6 +3,8 @@
 mod compare;
 mod diversity;
 mod formations;
+#[cfg(feature = "torch")]
+pub(super) mod key_figures;
 mod measures;
 mod piece_values;
 mod probes;

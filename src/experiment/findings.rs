@@ -1,0 +1,64 @@
+//! The findings by which arms with different rules are compared, pooled over their seeds.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Experiment;
+use super::design::{Arm, Run};
+use crate::stats::Interval;
+use crate::study::{Archive, Generations, KeyFigure, key_figures};
+use crate::text_table::NumberFormat;
+
+#[derive(Serialize)]
+pub(super) struct Finding {
+    pub name: String,
+    /// The mean over the seeds.
+    #[serde(flatten)]
+    pub mean: Interval,
+    /// Whether its interval and the first arm's do not overlap.
+    pub differs: bool,
+    #[serde(skip)]
+    pub format: NumberFormat,
+}
+
+/// Each arm's findings. One that some seed lacks, such as a piece value of a short run, is left out.
+pub(super) fn of_arms(experiment: &Experiment) -> Result<Vec<Vec<Finding>>> {
+    let mut arms: Vec<Vec<Finding>> = Vec::new();
+    for arm in &experiment.design.arms {
+        let mut findings = of_arm(experiment, arm)?;
+        for finding in &mut findings {
+            let baseline =
+                arms.first().and_then(|first| first.iter().find(|other| other.name == finding.name));
+            finding.differs = baseline.is_some_and(|baseline| {
+                finding.mean.low > baseline.mean.high || finding.mean.high < baseline.mean.low
+            });
+        }
+        arms.push(findings);
+    }
+    Ok(arms)
+}
+
+fn of_arm(experiment: &Experiment, arm: &Arm) -> Result<Vec<Finding>> {
+    let of_seed = |&seed| {
+        key_figures(&Archive::open(&experiment.folder.run_path(Run { arm, seed }), Generations::ALL)?)
+    };
+    let runs = experiment.design.seeds.iter().map(of_seed).collect::<Result<Vec<_>>>()?;
+    let pooled = runs[0].iter().enumerate().filter_map(|(index, KeyFigure { name, format, interval })| {
+        let by_seed: Vec<f64> =
+            runs.iter().map(|run| Some(run[index].interval?.value)).collect::<Option<_>>()?;
+        // Seeds that agree by chance must not claim more than the games can tell.
+        let games_alone =
+            runs.iter().filter_map(|run| run[index].interval).map(|one| (one.high - one.low).powi(2));
+        let min_margin = games_alone.sum::<f64>().sqrt() / 2.0 / runs.len() as f64;
+        let across_seeds = Interval::mean(&by_seed)?;
+        let mut mean =
+            Interval::around(across_seeds.value, min_margin.max(across_seeds.high - across_seeds.value));
+        if runs.len() == 1 {
+            mean = (*interval)?;
+        } else if *format == NumberFormat::Percent {
+            (mean.low, mean.high) = (mean.low.max(0.0), mean.high.min(1.0));
+        }
+        Some(Finding { name: name.clone(), mean, differs: false, format: *format })
+    });
+    Ok(pooled.collect())
+}
