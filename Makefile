@@ -2,7 +2,7 @@
 
 RUN ?= data/runs/default
 
-.PHONY: train build test test-slurm bench env setup
+.PHONY: train build test test-slurm bench tuning test-tuning env setup
 
 train: build
 	target/release/chaturanga train --run $(RUN) $(ARGS)
@@ -23,6 +23,15 @@ test-slurm: build
 # Our speed beside Fairy-Stockfish's, which must be installed.
 bench: build
 	scripts/compare-speed.sh
+
+# chaturanga-eval with the search's constants as options, for `tune`. It needs neither libtorch nor HDF5.
+TUNING = --release --locked --no-default-features --features tuning --target-dir target/tuning
+
+tuning:
+	cargo build $(TUNING) --bin chaturanga-eval
+
+test-tuning:
+	cargo test $(TUNING) --test tuning
 
 # The variables that `cargo install` needs: eval "$(make -s env)"
 env:

@@ -68,7 +68,7 @@ def main() -> None:
         print(f"starting the program, which every figure includes: {cpu_seconds(version)[0]:.2f} s")
         own, engines, plies = match(args.program, ["fairy-stockfish"] * 2, args.games, folder / "out.pgn")
         share = own / (own + engines)
-        print(f"outside engines: referee {own:.2f} s, engines {engines:.2f} s, {plies} plies: {share:.2%}")
+        print(f"external engines: referee {own:.2f} s, engines {engines:.2f} s, {plies} plies: {share:.2%}")
 
         # Random movers think for next to no time, so their match is all referee.
         idle, _, idle_plies = match(args.program, ["random"] * 2, 20 * args.games, folder / "idle.pgn")

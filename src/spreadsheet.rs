@@ -7,7 +7,6 @@ pub(crate) fn csv_text(text: &str) -> String {
 }
 
 /// Rows as the text of a CSV file.
-#[cfg(feature = "store")]
 pub(crate) fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> anyhow::Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     rows.into_iter().try_for_each(|row| writer.write_record(row))?;

@@ -1,8 +1,8 @@
-//! Ending a game early on the players' own word, or for its length.
+//! Adjudication: ending a game early by the players' scores, or by its length.
 
 use serde::Serialize;
 
-use super::Score;
+use super::players::MoveReply;
 use crate::game::{Game, Side};
 
 /// Nothing is adjudicated by default.
@@ -45,14 +45,20 @@ impl Adjudication {
         }
     }
 
-    /// The winner and the grounds, given the score that came with each move since the opening.
-    pub fn judge(&self, game: &Game, scores: &[Option<Score>]) -> Option<(Option<Side>, &'static str)> {
+    /// The winner and the reason, given each reply since the opening.
+    pub fn adjudicate(&self, game: &Game, replies: &[MoveReply]) -> Option<(Option<Side>, &'static str)> {
         let (plies, last_mover) = (game.turns().len(), !game.position().mover());
-        // A player that gives no score agrees to nothing.
+        // A player without an exact score agrees to nothing, and a later bound can withdraw its agreement.
         let agreed = |moves: usize, holds: &dyn Fn(i64) -> bool| {
-            let mut recent = scores.iter().rev().take(2 * moves).zip([1, -1].into_iter().cycle());
-            scores.len() >= 2 * moves
-                && recent.all(|(score, sign)| score.is_some_and(|score| holds(sign * score.centipawns())))
+            let mut recent = replies.iter().rev().take(2 * moves).zip([1, -1].into_iter().cycle());
+            replies.len() >= 2 * moves
+                && recent.all(|(reply, sign)| {
+                    reply.score.is_some()
+                        && [reply.score, reply.later_bound]
+                            .into_iter()
+                            .flatten()
+                            .all(|score| holds(sign * score.centipawns()))
+                })
         };
         for (winner, sign) in [(last_mover, 1), (!last_mover, -1)] {
             if self.win_score.is_some_and(|lead| agreed(self.win_moves, &|score| sign * score >= lead.into()))
@@ -60,8 +66,8 @@ impl Adjudication {
                 return Some((Some(winner), "adjudicated win"));
             }
         }
-        let is_level = |reach: u32| agreed(self.draw_moves, &|score| score.abs() <= reach.into());
-        if plies >= 2 * self.draw_after && self.draw_score.is_some_and(is_level) {
+        let is_drawn = |margin: u32| agreed(self.draw_moves, &|score| score.abs() <= margin.into());
+        if plies >= 2 * self.draw_after && self.draw_score.is_some_and(is_drawn) {
             return Some((None, "adjudicated draw"));
         }
         self.max_moves.filter(|&moves| plies >= 2 * moves).map(|_| (None, "move limit"))

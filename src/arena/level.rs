@@ -9,12 +9,12 @@ use anyhow::{Result, ensure};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::parse;
 use crate::game::{Game, Move};
+use crate::parse;
 use crate::random::Random;
 use crate::search::{Engine, Limits};
 
-/// For each level below the top, its playouts and its chance of a careless move. Even one playout
+/// For each level below the top, its playouts and its chance of a random move. Even one playout
 /// of a trained network beats a beginner, so the low levels need real mistakes.
 const HANDICAPS: [(u64, f64); 9] =
     [(1, 0.7), (2, 0.5), (4, 0.3), (8, 0.18), (16, 0.1), (40, 0.04), (150, 0.01), (1000, 0.0), (20_000, 0.0)];
@@ -50,11 +50,11 @@ impl Level {
     ) -> Result<Option<Move>> {
         ensure!(!game.position().awaits_roll(), "the die must be rolled before a move is chosen");
         let limits = match HANDICAPS.get(usize::from(self.0 - 1)) {
-            Some(&(_, carelessness)) if random.random_bool(carelessness) => {
+            Some(&(_, random_share)) if random.random_bool(random_share) => {
                 return Ok(game.position().move_list().choose(random).copied());
             }
             Some(&(nodes, _)) => {
-                // A tree left by a hint would lend a low level its strength.
+                // A tree left by a hint would make a low level stronger.
                 engine.new_game();
                 Limits::nodes(nodes)
             }

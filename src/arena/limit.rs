@@ -1,13 +1,17 @@
-//! How long a player may think about a move.
+//! How long a player may search for a move.
 
 use std::fmt;
+use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::parse;
+use crate::parse::{self, Whole};
 
-/// A player's allowance in a match or a test suite.
+/// In a match, a tournament or tuning.
+pub(super) const DEFAULT_LIMIT: Limit = Limit::Nodes(1000);
+
+/// A player's limit in a match or a test suite.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Limit {
     Nodes(u64),
@@ -23,20 +27,38 @@ pub(crate) struct TimeControl {
     pub moves: Option<u32>,
 }
 
-impl Limit {
-    /// The settings that choose a limit.
-    pub const KEYS: [&str; 3] = ["nodes", "movetime", "tc"];
+/// The value of `nodes`.
+pub(crate) type Nodes = Whole<1, 1_000_000_000_000>;
 
-    /// The limit that one of [`Limit::KEYS`] sets.
-    pub fn parse(key: &str, value: &str) -> Result<Self> {
-        match key {
-            "nodes" => parse::whole(value, 1..=1_000_000_000_000).map(Self::Nodes),
-            "movetime" => parse::whole(value.trim_end_matches("ms"), 1..=86_400_000)
-                .map(|milliseconds| Self::Movetime(Duration::from_millis(milliseconds))),
-            _ => TimeControl::parse(value)
-                .map(Self::Clock)
-                .context("expected [MOVES/]SECONDS[+INCREMENT], as in 10+0.1, 1:30+1 or 40/60"),
-        }
+/// The value of `movetime`: milliseconds, with or without `ms`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Movetime(Duration);
+
+impl Limit {
+    /// The first limit that is given.
+    pub fn first_of(
+        nodes: Option<Nodes>,
+        movetime: Option<Movetime>,
+        tc: Option<TimeControl>,
+    ) -> Option<Self> {
+        nodes
+            .map(|nodes| Self::Nodes(nodes.0))
+            .or(movetime.map(|time| Self::Movetime(time.0)))
+            .or(tc.map(Self::Clock))
+    }
+}
+
+impl FromStr for Movetime {
+    type Err = anyhow::Error;
+    fn from_str(text: &str) -> Result<Self> {
+        parse::whole(text.trim_end_matches("ms"), 1..=86_400_000).map(Duration::from_millis).map(Self)
+    }
+}
+
+impl FromStr for TimeControl {
+    type Err = anyhow::Error;
+    fn from_str(text: &str) -> Result<Self> {
+        Self::parse(text).context("expected [MOVES/]SECONDS[+INCREMENT], as in 10+0.1, 1:30+1 or 40/60")
     }
 }
 

@@ -1,33 +1,38 @@
-//! Playing for results: players, matches, tournaments and ratings.
+//! Playing for results: players, matches, tournaments, ratings, test suites and tuning.
 
 mod adjudication;
-mod event;
 mod level;
 mod limit;
+mod names;
 pub(crate) mod openings;
 mod players;
 pub(crate) mod quick;
 mod referee;
 mod report;
 mod results;
-mod stats;
+mod roster;
+mod settings;
+mod state_file;
 mod suite;
+mod tournament;
+mod tune;
 
-pub use event::{Event, Settings};
 pub use level::Level;
 pub use players::PlayerSpec;
 pub use quick::{Baseline, quick_match};
 pub use report::{Advantage, MatchReport, Pairing, Rating, SprtState, Standings};
 pub use results::Results;
-pub use stats::{Bound, Estimate, Pentanomial, Sprt, SprtModel, Tally, Verdict};
+pub use settings::Settings;
 pub use suite::{Attempt, Suite};
+pub use tournament::{Tournament, Tournament as Event};
+pub use tune::{TuneOptions, TuneReport, TunedValue, Tuner};
 
 pub use crate::readers::{load_checkpoint, read_pgn_game};
+pub use crate::stats::{Bound, Estimate, Pentanomial, Sprt, SprtModel, Tally, Verdict};
 pub use crate::uci::{Score, serve_uci};
 
 pub(crate) use adjudication::Adjudication;
 
-use crate::parse;
 use crate::random::{self, Random};
 use limit::Limit;
 

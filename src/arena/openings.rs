@@ -1,74 +1,107 @@
-//! Where the games of a round begin: a seeded generator, or a book.
+//! Where the games of a round begin: seeded random moves, or an opening book.
 
+use anyhow::Result;
+use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
+use super::Settings;
 use super::players::Material;
 use crate::game::{Game, Move, Rules};
-use crate::random::Random;
-use crate::readers::Opening;
+use crate::parse::Whole;
+use crate::random::{self, Random};
+use crate::readers::Book;
 
-/// Random lines that are tried before an unbalanced one is accepted.
-const ATTEMPTS: usize = 200;
+const DEFAULT_PLIES: usize = 8;
+/// Random openings that are tried before an unbalanced one is accepted.
+const MAX_ATTEMPTS: usize = 200;
 
-pub(crate) enum Openings {
-    Generated { rules: Rules, plies: usize },
-    Book(Vec<Opening>),
+/// The opening of each round, which depends on nothing but the settings and the round's number.
+pub(super) struct Openings {
+    source: Source,
+    seed: u64,
+}
+
+enum Source {
+    Random { rules: Rules, plies: usize },
+    Book(Book),
+}
+
+/// What all games of a round share.
+#[derive(Clone)]
+pub(super) struct RoundStart {
+    pub opening: Game,
+    pub dice_seed: u64,
 }
 
 impl Openings {
-    /// A book's openings, shuffled if a random stream is given.
-    pub fn from_book(mut openings: Vec<Opening>, shuffle: Option<Random>) -> Self {
-        if let Some(mut random) = shuffle {
-            openings.shuffle(&mut random);
+    pub fn new(settings: &Settings, rules: Rules) -> Result<Self> {
+        let (keys, seed) = (&settings.keys, settings.seed());
+        let plies = keys.opening_plies.map(Whole::as_usize);
+        let Some(path) = &keys.book else {
+            return Ok(Self {
+                source: Source::Random { rules, plies: plies.unwrap_or(DEFAULT_PLIES) },
+                seed,
+            });
+        };
+        let mut book = Book::read(path, rules, plies.unwrap_or(usize::MAX))?;
+        if keys.shuffle_book.as_ref().is_some_and(|switch| switch.0) {
+            book.openings.shuffle(&mut random::stream(seed, u64::MAX));
         }
-        Self::Book(openings)
+        Ok(Self { source: Source::Book(book), seed })
     }
 
-    /// How many rounds pass before an opening returns, if one must.
-    pub fn size(&self) -> Option<u64> {
-        match self {
-            Self::Generated { .. } => None,
-            Self::Book(lines) => Some(lines.len() as u64),
-        }
+    /// What the user should know about a book that is to last for that many rounds.
+    pub fn notices(&self, rounds: u64) -> Vec<String> {
+        let Source::Book(Book { openings, notice }) = &self.source else { return Vec::new() };
+        let repeats = ((openings.len() as u64) < rounds).then(|| {
+            format!("the book's openings last for {} games of a pairing, and then repeat", 2 * openings.len())
+        });
+        notice.clone().into_iter().chain(repeats).collect()
     }
 
     /// Changes whenever the openings do, but not with the way that a book is spelled.
-    pub fn identity(&self) -> String {
-        match self {
-            Self::Generated { plies, .. } => format!("{plies} random plies"),
-            Self::Book(lines) => {
+    pub fn description(&self) -> String {
+        match &self.source {
+            Source::Random { plies, .. } => format!("{plies} random plies"),
+            Source::Book(Book { openings, .. }) => {
                 let mut sum = crc32fast::Hasher::new();
-                for line in lines {
-                    sum.update(format!("{} {:?}", line.start.fen(), line.moves).as_bytes());
+                for opening in openings {
+                    sum.update(format!("{} {:?}", opening.start.fen(), opening.moves).as_bytes());
                 }
-                format!("book {:08x} of {} openings", sum.finalize(), lines.len())
+                format!("book {:08x} of {} openings", sum.finalize(), openings.len())
             }
         }
     }
 
-    /// The opening of a round; `random` must depend on nothing but the round and the seed.
-    pub fn opening(&self, round: u64, mut random: Random) -> Game {
-        match *self {
-            Self::Generated { rules, plies } => (0..ATTEMPTS)
+    pub fn start(&self, round: u64) -> RoundStart {
+        let mut random = random::stream(self.seed, round);
+        let dice_seed = random.random();
+        let opening = match self.source {
+            Source::Random { rules, plies } => (0..MAX_ATTEMPTS)
                 .map(|_| random_opening(rules, plies, &mut random))
-                .find(Material::finds_level)
+                .find(Material::is_balanced)
                 .unwrap_or_else(|| random_opening(rules, plies, &mut random)),
-            Self::Book(ref lines) => lines[(round % lines.len() as u64) as usize].game(),
-        }
+            Source::Book(ref book) => book.openings[(round % book.openings.len() as u64) as usize].game(),
+        };
+        RoundStart { opening, dice_seed }
     }
 }
 
-/// Random moves without captures, which stop short of any ending.
+/// [`play_random_moves`] from the start position.
 pub(crate) fn random_opening(rules: Rules, plies: usize, random: &mut Random) -> Game {
-    let mut game = Game::start(rules);
+    play_random_moves(Game::start(rules), plies, random)
+}
+
+/// Random moves without captures, which stop short of any ending.
+pub(crate) fn play_random_moves(mut game: Game, plies: usize, random: &mut Random) -> Game {
     for _ in 0..plies {
         let position = *game.position();
         let mut moves = position.move_list();
         moves.retain(|&mut listed| !listed.is_pass() && !position.is_capture(listed));
-        // Moving a piece again would often just take it home.
-        let is_fresh = |listed: &Move| game.turns().iter().all(|turn| turn.played.to() != listed.from());
-        if moves.iter().any(is_fresh) {
-            moves.retain(|listed| is_fresh(listed));
+        // Moving a piece again would often just take it back.
+        let is_unmoved = |listed: &Move| game.turns().iter().all(|turn| turn.played.to() != listed.from());
+        if moves.iter().any(is_unmoved) {
+            moves.retain(|listed| is_unmoved(listed));
         }
         let Some(&played) = moves.choose(random) else { break };
         let before = game.clone();

@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::openings::random_opening;
 use super::players::{Material, Player, RandomMover};
-use super::referee::{Referee, Seat};
-use super::stats::{Fit, Meeting, Meetings};
-use super::{Adjudication, Limit, Pentanomial, Tally};
+use super::referee::{ClockedPlayer, Referee};
+use super::{Adjudication, Limit};
 use crate::game::{Game, Rules, Side};
 use crate::network::Network;
 use crate::random::{self, Random};
 use crate::search::{Algorithm, Engine, EngineOptions};
+use crate::stats::{Crosstable, HeadToHead, Pentanomial, RatingFit, Tally};
 
 const OPENING_PLIES: usize = 6;
 const HASH_MB: usize = 8;
@@ -113,7 +113,8 @@ impl QuickMatch<'_> {
             None => random_opening(self.rules, OPENING_PLIES, &mut random),
         };
         let dice: u64 = random.random();
-        let clocked = |player| Seat::new(player, Limit::Nodes(self.nodes), random::stream(!dice, number));
+        let clocked =
+            |player| ClockedPlayer::new(player, Limit::Nodes(self.nodes), random::stream(!dice, number));
         let (mut players, side) =
             ([clocked(&mut ours), clocked(theirs.as_mut())], Side::BOTH[number as usize % 2]);
         players.rotate_left(side.index());
@@ -137,12 +138,12 @@ impl PairCounts {
         self.by_colour().pentanomial()
     }
 
-    fn by_colour(self) -> Meeting {
+    fn by_colour(self) -> HeadToHead {
         let as_white = self.0.map(|row| row.iter().sum());
         let as_black = [0, 1, 2].map(|points| self.0.iter().map(|row| row[points]).sum());
         let by_side =
             [as_white, as_black].map(|[losses, draws, wins]: [u32; 3]| Tally { wins, draws, losses });
-        Meeting { by_side, pairs: self.0 }
+        HeadToHead { by_side, pairs: self.0 }
     }
 }
 
@@ -159,12 +160,12 @@ pub(crate) fn rate_matches(
     players: usize,
     matches: impl IntoIterator<Item = ([usize; 2], PairCounts)>,
     anchor: Option<usize>,
-) -> Result<Fit> {
-    let mut pairings = Meetings::new();
+) -> Result<RatingFit> {
+    let mut pairings = Crosstable::new();
     for ([one, other], counts) in matches.into_iter().filter(|(_, counts)| counts.total().games() > 0) {
         let counts = if one < other { counts } else { PairCounts(counts.by_colour().flipped().pairs) };
         let sum = pairings.entry((one.min(other), one.max(other))).or_default();
         *sum = (PairCounts(sum.pairs) + counts).by_colour();
     }
-    Fit::new(players, &pairings, anchor)
+    RatingFit::new(players, &pairings, anchor)
 }

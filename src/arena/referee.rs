@@ -1,11 +1,11 @@
-//! One game between two players: dice, clocks, forfeits and the record.
+//! One game between two players: dice, clocks, forfeits and its PGN.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::players::{Fault, Offence, Player, Reply, Request};
+use super::players::{ForfeitReason, MoveReply, MoveRequest, Player, PlayerError};
 use super::{Adjudication, Limit};
 use crate::game::{Game, Pgn, Reason, Side};
 use crate::random::{self, Random};
@@ -21,8 +21,8 @@ pub(crate) struct Referee {
     pub time_margin: Duration,
 }
 
-/// A player for one game.
-pub(crate) struct Seat<'a> {
+/// A player with its limit, clock and random stream for one game.
+pub(crate) struct ClockedPlayer<'a> {
     player: &'a mut dyn Player,
     limit: Limit,
     clock: Option<Clock>,
@@ -30,9 +30,10 @@ pub(crate) struct Seat<'a> {
 }
 
 /// A game that has its result.
-pub(crate) struct Played {
+pub(crate) struct FinishedGame {
     game: Game,
-    replies: Vec<(Reply, Duration)>,
+    replies: Vec<MoveReply>,
+    times: Vec<Duration>,
     limits: [Limit; 2],
     winner: Option<Side>,
     ending: Ending,
@@ -41,10 +42,10 @@ pub(crate) struct Played {
 enum Ending {
     Rules(Reason),
     Adjudicated(&'static str),
-    Forfeit(Offence, String),
+    Forfeit(ForfeitReason, String),
 }
 
-impl<'a> Seat<'a> {
+impl<'a> ClockedPlayer<'a> {
     pub fn new(player: &'a mut dyn Player, limit: Limit, random: Random) -> Self {
         let clock = match limit {
             Limit::Clock(control) => Some(Clock {
@@ -57,7 +58,7 @@ impl<'a> Seat<'a> {
         Self { player, limit, clock, random }
     }
 
-    fn charge(&mut self, spent: Duration) {
+    fn update_clock(&mut self, spent: Duration) {
         if let (Some(clock), Limit::Clock(control)) = (&mut self.clock, self.limit) {
             clock.remaining = clock.remaining.saturating_sub(spent) + clock.increment;
             clock.moves_to_go = clock.moves_to_go.map(|moves| moves - 1);
@@ -69,99 +70,112 @@ impl<'a> Seat<'a> {
 }
 
 impl Referee {
-    /// Plays on from an opening, White's seat first. Games with the same `dice` seed have the same
+    /// Plays on from an opening, with White first in `players`. Games with the same `dice_seed` have the same
     /// roll at each ply. `None` if it was stopped.
     pub fn play(
         &self,
         mut game: Game,
-        mut seats: [Seat; 2],
-        dice: u64,
+        mut players: [ClockedPlayer; 2],
+        dice_seed: u64,
         stop: &AtomicBool,
-    ) -> Result<Option<Played>> {
-        let mut replies = Vec::new();
-        let (winner, ending) = match self.conduct(&mut game, &mut seats, &mut replies, dice, stop) {
-            Ok(result) => result,
-            Err((side, Fault::Forfeit(offence, detail))) => (Some(!side), Ending::Forfeit(offence, detail)),
-            Err((_, Fault::Stopped)) => return Ok(None),
-            Err((_, Fault::Broken(error))) => return Err(error),
-        };
-        Ok(Some(Played { game, replies, limits: seats.map(|seat| seat.limit), winner, ending }))
+    ) -> Result<Option<FinishedGame>> {
+        let (mut replies, mut times) = (Vec::new(), Vec::new());
+        let (winner, ending) =
+            match self.play_moves(&mut game, &mut players, &mut replies, &mut times, dice_seed, stop) {
+                Ok(result) => result,
+                Err((side, PlayerError::Forfeit(reason, detail))) => {
+                    (Some(!side), Ending::Forfeit(reason, detail))
+                }
+                Err((_, PlayerError::Stopped)) => return Ok(None),
+                Err((_, PlayerError::Internal(error))) => return Err(error),
+            };
+        Ok(Some(FinishedGame {
+            game,
+            replies,
+            times,
+            limits: players.map(|clocked| clocked.limit),
+            winner,
+            ending,
+        }))
     }
 
-    fn conduct(
+    fn play_moves(
         &self,
         game: &mut Game,
-        seats: &mut [Seat; 2],
-        replies: &mut Vec<(Reply, Duration)>,
-        dice: u64,
+        players: &mut [ClockedPlayer; 2],
+        replies: &mut Vec<MoveReply>,
+        times: &mut Vec<Duration>,
+        dice_seed: u64,
         stop: &AtomicBool,
-    ) -> Result<(Option<Side>, Ending), (Side, Fault)> {
-        for (side, seat) in Side::BOTH.into_iter().zip(&mut *seats) {
-            seat.player.new_game(seat.random.clone(), stop).map_err(|fault| (side, fault))?;
+    ) -> Result<(Option<Side>, Ending), (Side, PlayerError)> {
+        for (side, clocked) in Side::BOTH.into_iter().zip(&mut *players) {
+            clocked.player.new_game(clocked.random.clone(), stop).map_err(|error| (side, error))?;
         }
-        let mut scores = Vec::new();
         loop {
             let mover = game.position().mover();
             if let Some(outcome) = game.outcome() {
                 return Ok((outcome.winner, Ending::Rules(outcome.reason)));
             }
-            if let Some((winner, grounds)) = self.adjudication.judge(game, &scores) {
-                return Ok((winner, Ending::Adjudicated(grounds)));
+            if let Some((winner, reason)) = self.adjudication.adjudicate(game, replies) {
+                return Ok((winner, Ending::Adjudicated(reason)));
             }
             // A stream for each ply, so that a reroll in one game does not shift the other's dice.
             if let Some(kind) =
-                game.position().random_roll(&mut random::stream(dice, game.turns().len() as u64))
+                game.position().random_roll(&mut random::stream(dice_seed, game.turns().len() as u64))
             {
-                game.roll(kind).map_err(|error| (mover, Fault::Broken(error.into())))?;
+                game.roll(kind).map_err(|error| (mover, PlayerError::Internal(error.into())))?;
                 continue;
             }
-            let opponent_clock = seats[(!mover).index()].clock;
+            let opponent_clock = players[(!mover).index()].clock;
             let (reply, spent) = self
-                .ask(&mut seats[mover.index()], game, opponent_clock, stop)
-                .map_err(|fault| (mover, fault))?;
+                .request_move(&mut players[mover.index()], game, opponent_clock, stop)
+                .map_err(|error| (mover, error))?;
             game.play_unchecked(reply.played);
-            scores.push(reply.score);
-            replies.push((reply, spent));
+            replies.push(reply);
+            times.push(spent);
         }
     }
 
     /// The mover's reply and the time that it took.
-    pub fn ask(
+    pub fn request_move(
         &self,
-        seat: &mut Seat,
+        clocked: &mut ClockedPlayer,
         game: &Game,
         opponent_clock: Option<Clock>,
         stop: &AtomicBool,
-    ) -> Result<(Reply, Duration), Fault> {
-        let deadline = match seat.limit {
+    ) -> Result<(MoveReply, Duration), PlayerError> {
+        let deadline = match clocked.limit {
             Limit::Movetime(time) => Some(2 * time + MOVETIME_GRACE),
-            _ => seat.clock.map(|clock| clock.remaining),
+            _ => clocked.clock.map(|clock| clock.remaining),
         };
         let deadline = deadline.map(|deadline| deadline + self.time_margin);
-        let request = Request { limit: seat.limit, clock: seat.clock, opponent_clock, deadline };
+        let request = MoveRequest { limit: clocked.limit, clock: clocked.clock, opponent_clock, deadline };
         let started = Instant::now();
-        let reply = seat.player.think(game, &request, stop);
+        let reply = clocked.player.choose_move(game, &request, stop);
         let spent = started.elapsed();
         // A search that was cut short must not decide a game.
         if stop.load(Ordering::Relaxed) {
-            return Err(Fault::Stopped);
+            return Err(PlayerError::Stopped);
         }
         let reply = reply?;
         if let Some(deadline) = deadline.filter(|&deadline| spent > deadline) {
             let (spent, left) = (spent.as_secs_f64(), deadline.as_secs_f64());
-            return Err(Fault::Forfeit(Offence::Time, format!("took {spent:.3} s with {left:.3} s left")));
+            return Err(PlayerError::Forfeit(
+                ForfeitReason::Time,
+                format!("took {spent:.3} s with {left:.3} s left"),
+            ));
         }
-        seat.charge(spent);
+        clocked.update_clock(spent);
         Ok((reply, spent))
     }
 }
 
-impl Played {
+impl FinishedGame {
     pub fn half_points(&self, side: Side) -> u8 {
         self.winner.map_or(1, |winner| if winner == side { 2 } else { 0 })
     }
 
-    /// The offender and what it did, if the game was forfeited.
+    /// The loser and what it did, if the game was forfeited.
     pub fn forfeit(&self) -> Option<(Side, &str)> {
         match &self.ending {
             Ending::Forfeit(_, detail) => Some((!self.winner?, detail)),
@@ -173,10 +187,10 @@ impl Played {
     pub fn pgn(&self) -> Pgn<'_> {
         let (ending, termination) = match self.ending {
             Ending::Rules(reason) => (reason.name(), "normal"),
-            Ending::Adjudicated(grounds) => (grounds, "adjudication"),
-            Ending::Forfeit(offence @ Offence::Time, _) => (offence.name(), "time forfeit"),
-            Ending::Forfeit(offence @ Offence::IllegalMove, _) => (offence.name(), "rules infraction"),
-            Ending::Forfeit(offence, _) => (offence.name(), "abandoned"),
+            Ending::Adjudicated(reason) => (reason, "adjudication"),
+            Ending::Forfeit(reason @ ForfeitReason::Time, _) => (reason.name(), "time forfeit"),
+            Ending::Forfeit(reason @ ForfeitReason::IllegalMove, _) => (reason.name(), "rules infraction"),
+            Ending::Forfeit(reason, _) => (reason.name(), "abandoned"),
         };
         let pgn = Pgn::new(&self.game)
             .tag("Result", ["0-1", "1/2-1/2", "1-0"][usize::from(self.half_points(Side::White))])
@@ -194,7 +208,7 @@ impl Played {
     /// that the same match gives the same file.
     fn comments(&self) -> Vec<String> {
         let (opening, searched) = self.game.turns().split_at(self.game.turns().len() - self.replies.len());
-        let searched = searched.iter().zip(&self.replies).map(|(turn, (reply, spent))| {
+        let searched = searched.iter().zip(&self.replies).zip(&self.times).map(|((turn, reply), spent)| {
             let score = reply.score.map(|score| format!("{score}/{}", reply.depth)).unwrap_or_default();
             match self.limits[turn.before.mover().index()] {
                 Limit::Nodes(_) => score,

@@ -7,19 +7,19 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::event::open_entrants;
-use super::players::{Entrant, Fault, Player, Samples};
-use super::referee::{Referee, Seat};
-use super::{Limit, Score, Settings, parse};
+use super::players::{CheckpointLoader, Player, PlayerConfig, PlayerError, load_players};
+use super::referee::{ClockedPlayer, Referee};
+use super::{Limit, Settings};
 use crate::game::{Game, Move};
 use crate::readers::{EpdLine, MAX_TEXT_BYTES, read_epd};
-use crate::{files, random};
+use crate::uci::Score;
+use crate::{files, parse, random};
 
-const USUAL_LIMIT: Limit = Limit::Movetime(Duration::from_secs(1));
+const DEFAULT_LIMIT: Limit = Limit::Movetime(Duration::from_secs(1));
 
 /// A file of problems and the player that is to solve them.
 pub struct Suite {
-    entrant: Entrant,
+    player: PlayerConfig,
     problems: Vec<Problem>,
 }
 
@@ -58,30 +58,33 @@ impl Suite {
     /// Reads an EPD file for the first player of the settings, under their rules and limit.
     pub fn open(path: &Path, settings: &Settings, stop: &AtomicBool) -> Result<Self> {
         let text = files::read_text(path, MAX_TEXT_BYTES)?;
-        let (rules, entrants) = open_entrants(settings, USUAL_LIMIT, 1, &mut Samples::new())?;
-        let entrant = entrants.into_iter().flatten().next().context("a test suite needs a player")?;
+        let (rules, players) = load_players(settings, DEFAULT_LIMIT, &mut CheckpointLoader::newest())?;
+        let player = players.into_iter().flatten().next().context("a test suite needs a player")?;
         let problem = |read: EpdLine| Problem::new(&read).with_context(|| format!("line {}", read.line));
         let problems: Result<Vec<_>> = read_epd(&text, rules).map(|read| problem(read?)).collect();
         let problems = problems.with_context(|| path.display().to_string())?;
         ensure!(!problems.is_empty(), "{} holds no position", path.display());
-        entrant.audition(stop)?;
-        Ok(Self { entrant, problems })
+        player.check_startup(stop)?;
+        Ok(Self { player, problems })
     }
 
-    /// Why the player's network is not at home under the rules, if it is not.
+    /// A notice if the player's network was trained on other rules.
     pub fn notice(&self) -> Option<&str> {
-        self.entrant.notice.as_deref()
+        self.player.notices.first().map(String::as_str)
     }
 
     /// The player, its limit and the rules, in words.
     pub fn conditions(&self) -> String {
-        format!("{} at {} under {}", self.entrant.name, self.entrant.limit, self.problems[0].game.rules())
+        format!("{} at {} under {}", self.player.name, self.player.limit, self.problems[0].game.rules())
     }
 
-    /// Sets the player each problem in turn, afresh.
+    /// Gives the player each problem in turn, as a new game.
     pub fn attempts(&self, stop: &AtomicBool) -> impl Iterator<Item = Result<Attempt>> {
-        let mut player = self.entrant.seat();
-        self.problems.iter().map(move |problem| problem.attempt(player.as_mut(), self.entrant.limit, stop))
+        let mut player = self.player.build();
+        self.problems.iter().map(move |problem| match &mut player {
+            Ok(player) => problem.attempt(player.as_mut(), self.player.limit, stop),
+            Err(error) => bail!("{error:#}"),
+        })
     }
 }
 
@@ -90,15 +93,14 @@ impl Problem {
         let position = read.position;
         let moves = |opcode| {
             let words = read
-                .operands(opcode)
-                .unwrap_or_default()
-                .split([' ', '\t', ','])
+                .all_operands(opcode)
+                .flat_map(|operands| operands.split([' ', '\t', ',']))
                 .filter(|word| !word.is_empty());
             words.map(|word| position.parse_move(word)).collect::<Result<Vec<_>, _>>().context(opcode)
         };
         let mate =
-            read.operands("dm").map(|moves| parse::whole(moves, 1..=1000).context("dm")).transpose()?;
-        let id = read.operands("id").map_or_else(|| format!("line {}", read.line), Into::into);
+            read.operands("dm")?.map(|moves| parse::whole(moves, 1..=1000).context("dm")).transpose()?;
+        let id = read.all_operands("id").next().map_or_else(|| format!("line {}", read.line), Into::into);
         let (best, avoid) = (moves("bm")?, moves("am")?);
         ensure!(mate.is_some() || best.len() + avoid.len() > 0, "the position has no bm, am or dm to solve");
         ensure!(!position.awaits_roll(), "the position needs its roll, as the FEN's seventh field");
@@ -121,8 +123,8 @@ impl Problem {
 
     fn attempt(&self, player: &mut dyn Player, limit: Limit, stop: &AtomicBool) -> Result<Attempt> {
         let answer = player.new_game(random::stream(0, 0), stop).and_then(|()| {
-            Referee::default().ask(
-                &mut Seat::new(player, limit, random::stream(0, 0)),
+            Referee::default().request_move(
+                &mut ClockedPlayer::new(player, limit, random::stream(0, 0)),
                 &self.game,
                 None,
                 stop,
@@ -140,10 +142,10 @@ impl Problem {
         };
         let (reply, spent) = match answer {
             Ok(answer) => answer,
-            Err(Fault::Forfeit(offence, _)) => {
-                return Ok(Attempt { played: offence.name().into(), ..failed });
+            Err(PlayerError::Forfeit(reason, _)) => {
+                return Ok(Attempt { played: reason.name().into(), ..failed });
             }
-            Err(fault) => bail!(fault),
+            Err(error) => bail!(error),
         };
         let mate = match reply.score {
             Some(Score::Mate(moves @ 1..)) => Some(moves),
@@ -151,7 +153,7 @@ impl Problem {
         };
         let solved = (self.best.is_empty() || self.best.contains(&reply.played))
             && !self.avoid.contains(&reply.played)
-            && self.mate.is_none_or(|most| mate.is_some_and(|moves| moves <= most));
+            && self.mate.is_none_or(|max| mate.is_some_and(|moves| moves <= max));
         let (played, score) =
             (self.game.position().san(reply.played), reply.score.map(|score| score.to_string()));
         Ok(Attempt { solved, played, score, mate, seconds: spent.as_secs_f64(), ..failed })

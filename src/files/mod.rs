@@ -5,6 +5,8 @@ mod outputs;
 
 pub use outputs::check_outputs;
 
+pub(crate) use outputs::check_outputs_of;
+
 use std::fs::{self, File};
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;

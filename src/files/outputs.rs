@@ -12,9 +12,10 @@ const MAX_LINKS: usize = 40;
 /// A folder with `config.toml` and any of these is a run.
 const RUN_MARKERS: [&str; 5] =
     ["metrics.jsonl", "latest.safetensors", "trainer.state", "trainer.lock", "checkpoints"];
-const OTHER_RUN_ENTRIES: [&str; 5] = ["config.toml", "status.json", "ratings.json", "games", "tensorboard"];
+const OTHER_RUN_ENTRIES: [&str; 6] =
+    ["config.toml", "starts.fen", "status.json", "ratings.json", "games", "tensorboard"];
 /// What a tournament cannot write again. The first marks its folder.
-const TOURNAMENT_ENTRIES: [&str; 3] = ["event.json", "games.pgn", "checkpoints"];
+const TOURNAMENT_ENTRIES: [&str; 3] = ["event.json", "games.pgn", "players"];
 
 /// Refuses an output that is also an input or another output, however the two are spelled or
 /// linked, and one that would replace a checkpoint or a file that a run or tournament keeps.
@@ -102,8 +103,8 @@ pub(super) fn owning_run(path: &Path) -> Option<&Path> {
     let is_run = |folder: &Path| {
         folder.join("config.toml").is_file() && RUN_MARKERS.iter().any(|name| folder.join(name).exists())
     };
-    let entries = [RUN_MARKERS, OTHER_RUN_ENTRIES];
-    folders_with_entry(path, entries.as_flattened()).find(|folder| is_run(folder))
+    let entries = [RUN_MARKERS.as_slice(), &OTHER_RUN_ENTRIES].concat();
+    folders_with_entry(path, &entries).find(|folder| is_run(folder))
 }
 
 fn owning_tournament(path: &Path) -> Option<&Path> {

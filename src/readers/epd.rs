@@ -13,9 +13,17 @@ pub(crate) struct EpdLine {
 }
 
 impl EpdLine {
-    /// The operands of an operation, without quotes.
-    pub fn operands(&self, opcode: &str) -> Option<&str> {
-        self.operations.iter().find(|(name, _)| name == opcode).map(|(_, operands)| operands.as_str())
+    /// The operands, without quotes, of each operation with that opcode.
+    pub fn all_operands(&self, opcode: &str) -> impl Iterator<Item = &str> {
+        self.operations.iter().filter(move |(name, _)| name == opcode).map(|(_, operands)| operands.as_str())
+    }
+
+    /// The operands of an operation that can have only one value.
+    pub fn operands(&self, opcode: &str) -> Result<Option<&str>> {
+        let mut all = self.all_operands(opcode);
+        let first = all.next();
+        ensure!(all.all(|other| Some(other) == first), "`{opcode}` is given twice, with different values");
+        Ok(first)
     }
 }
 
@@ -47,7 +55,7 @@ fn read_line(text: &str, line: usize, rules: Rules) -> Result<EpdLine> {
     };
     let operations = split(&operation).into_iter().chain(clauses.filter_map(split)).collect();
     let mut read = EpdLine { line, position: Position::from_fen(rules, &fen.join(" "))?, operations };
-    let counters = [read.operands("hmvc"), read.operands("fmvn")];
+    let counters = [read.operands("hmvc")?, read.operands("fmvn")?];
     if counters != [None; 2] && fen.len() <= 4 {
         let [quiet, number] = counters.map(|counter| counter.unwrap_or("0"));
         read.position = Position::from_fen(rules, &format!("{} {quiet} {number}", fen.join(" ")))?;

@@ -6,7 +6,7 @@ mod pgn;
 mod pgn_game;
 mod scanner;
 
-pub(crate) use book::{Book, Opening};
+pub(crate) use book::Book;
 pub(crate) use epd::{EpdLine, read_epd};
 pub(crate) use pgn::PgnReader;
 pub(crate) use pgn_game::PgnGame;
@@ -37,6 +37,6 @@ pub fn load_checkpoint(path: &Path) -> Result<Network> {
 /// ```
 pub fn read_pgn_game(text: &str, rules: Option<Rules>) -> Result<Game> {
     let mut reader = PgnReader::new(text.as_bytes());
-    let record = reader.next_game()?.context("the text holds no game")?;
-    record.replay(rules.map_or_else(|| record.rules(), Ok)?, usize::MAX)
+    let game = reader.next_game()?.context("the text holds no game")?;
+    game.replay(rules.map_or_else(|| game.rules(), Ok)?, usize::MAX)
 }

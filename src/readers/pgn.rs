@@ -22,10 +22,10 @@ const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// Reads games one at a time. Its errors name the line but not the file.
 pub(crate) struct PgnReader<R> {
     scanner: Scanner<R>,
-    record: PgnGame,
+    game: PgnGame,
     text: Vec<u8>,
     /// A tag that turned out to begin the next game.
-    carried: Option<Tag>,
+    next_game_tag: Option<Tag>,
 }
 
 impl PgnReader<Box<dyn BufRead>> {
@@ -44,7 +44,12 @@ impl PgnReader<Box<dyn BufRead>> {
 
 impl<R: BufRead> PgnReader<R> {
     pub fn new(source: R) -> Self {
-        Self { scanner: Scanner::new(source), record: PgnGame::default(), text: Vec::new(), carried: None }
+        Self {
+            scanner: Scanner::new(source),
+            game: PgnGame::default(),
+            text: Vec::new(),
+            next_game_tag: None,
+        }
     }
 
     /// The bytes read so far: up to the result of the last game, if it had one.
@@ -54,14 +59,14 @@ impl<R: BufRead> PgnReader<R> {
 
     /// The next game, which lasts until the next call.
     pub fn next_game(&mut self) -> Result<Option<&PgnGame>> {
-        self.record.clear();
-        if let Some(tag) = self.carried.take() {
-            self.record.line = tag.line;
-            self.record.tags.push(tag);
+        self.game.clear();
+        if let Some(tag) = self.next_game_tag.take() {
+            self.game.line = tag.line;
+            self.game.tags.push(tag);
         }
         while let Some(byte) = self.scanner.skip(is_blank)? {
-            if self.record.is_empty() {
-                self.record.line = self.scanner.line;
+            if self.game.is_empty() {
+                self.game.line = self.scanner.line;
             }
             match byte {
                 b'[' => self.tag()?,
@@ -73,24 +78,24 @@ impl<R: BufRead> PgnReader<R> {
                 }
                 _ => self.word()?,
             }
-            if self.record.terminated || self.carried.is_some() {
+            if self.game.terminated || self.next_game_tag.is_some() {
                 break;
             }
         }
-        self.settle_result()?;
-        Ok((self.record.terminated || !self.record.is_empty()).then_some(&self.record))
+        self.check_result()?;
+        Ok((self.game.terminated || !self.game.is_empty()).then_some(&self.game))
     }
 
-    fn settle_result(&mut self) -> Result<()> {
-        let Some(Tag { value, line, .. }) = self.record.find("Result") else {
+    fn check_result(&mut self) -> Result<()> {
+        let Some(Tag { value, line, .. }) = self.game.find("Result") else {
             return Ok(());
         };
         let tagged = result(value.replace(' ', "").as_bytes())
             .or(["", "?"].contains(&value.as_str()).then_some(None))
             .with_context(|| format!("line {line}: the Result `{value}` must be 1-0, 0-1, 1/2-1/2 or *"))?;
-        let agree = tagged.zip(self.record.half_points).is_none_or(|(tagged, written)| tagged == written);
+        let agree = tagged.zip(self.game.half_points).is_none_or(|(tagged, written)| tagged == written);
         ensure!(agree, "line {line}: the Result is {value}, but the moves end with another");
-        self.record.half_points = tagged.or(self.record.half_points);
+        self.game.half_points = tagged.or(self.game.half_points);
         Ok(())
     }
 
@@ -115,12 +120,12 @@ impl<R: BufRead> PgnReader<R> {
             .and_then(|(name, rest)| Some((name.trim(), rest.rsplit_once('"')?.0)))
             .with_context(|| format!("line {line}: a tag must have the form [Name \"value\"]"))?;
         let tag = Tag { name: name.to_owned(), value: unescape(value.trim()), line };
-        let repeats = |key: &&str| name.eq_ignore_ascii_case(key) && self.record.find(key).is_some();
-        if !self.record.moves.is_empty() || ["Event", "White", "Black", "Result", "FEN"].iter().any(repeats) {
-            self.carried = Some(tag);
+        let repeats = |key: &&str| name.eq_ignore_ascii_case(key) && self.game.find(key).is_some();
+        if !self.game.moves.is_empty() || ["Event", "White", "Black", "Result", "FEN"].iter().any(repeats) {
+            self.next_game_tag = Some(tag);
         } else {
-            ensure!(self.record.tags.len() < MAX_TAGS, "line {line}: a game has more than {MAX_TAGS} tags");
-            self.record.tags.push(tag);
+            ensure!(self.game.tags.len() < MAX_TAGS, "line {line}: a game has more than {MAX_TAGS} tags");
+            self.game.tags.push(tag);
         }
         Ok(())
     }
@@ -130,12 +135,27 @@ impl<R: BufRead> PgnReader<R> {
         Ok(())
     }
 
+    /// Reads a comment into `text`. A lost `}` would hide the games up to the next comment, so a
+    /// comment may hold no line of tags, and no `{` after a line that ends in a result.
     fn comment(&mut self) -> Result<()> {
-        let line = self.scanner.line;
-        let end = self.scanner.keep(|byte| byte != b'}', &mut self.text, MAX_TAG_BYTES)?;
-        // Without this, a lost brace would silently swallow the games up to the next comment.
-        let swallows_game = self.scanner.line > line && after(&self.text, b"\n[Event \"").is_some();
-        ensure!(end.is_some() && !swallows_game, "line {line}: the comment that `{{` opens is never closed");
+        let (line, mut after_result) = (self.scanner.line, false);
+        let unclosed = || format!("line {line}: the comment that `{{` opens is never closed");
+        let in_line = |byte| byte != b'}' && !is_line_end(byte);
+        let ends_in_result = |text: &[u8]| {
+            text.trim_ascii_end().rsplit(|&byte| is_blank(byte)).next().and_then(result).is_some()
+        };
+        let (mut end, mut last_line) =
+            (self.scanner.keep(in_line, &mut self.text, MAX_TAG_BYTES)?, Vec::new());
+        while end.with_context(unclosed)? != b'}' {
+            after_result |= ends_in_result(if last_line.is_empty() { &self.text } else { &last_line });
+            self.scanner.skip(is_blank)?;
+            end = self.scanner.keep(in_line, &mut last_line, MAX_TAG_BYTES)?;
+            ensure!(!(begins_with_tag(&last_line) || after_result && last_line.contains(&b'{')), unclosed());
+            if self.text.len() < MAX_TAG_BYTES {
+                self.text.push(b' ');
+                self.text.extend_from_slice(&last_line);
+            }
+        }
         self.scanner.step();
         Ok(())
     }
@@ -147,11 +167,8 @@ impl<R: BufRead> PgnReader<R> {
             let face = rest.split(|&byte| byte == b']').next().and_then(|face| str::from_utf8(face).ok());
             let kind = face.and_then(|face| Kind::from_face(face.trim().parse().ok()?));
             let kind = kind.with_context(|| format!("line {line}: a roll must be from 1 to 6"))?;
-            ensure!(
-                self.record.rolls.len() < MAX_PLIES,
-                "line {line}: a game has more than {MAX_PLIES} rolls"
-            );
-            self.record.rolls.push(Roll { moves_before: self.record.move_lines.len(), kind, line });
+            ensure!(self.game.rolls.len() < MAX_PLIES, "line {line}: a game has more than {MAX_PLIES} rolls");
+            self.game.rolls.push(Roll { moves_before: self.game.move_lines.len(), kind, line });
         }
         Ok(())
     }
@@ -182,19 +199,19 @@ impl<R: BufRead> PgnReader<R> {
         // Files that were joined have a byte order mark in the middle.
         let word = self.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.text);
         if let Some(half_points) = result(word) {
-            (self.record.terminated, self.record.half_points) = (true, half_points);
+            (self.game.terminated, self.game.half_points) = (true, half_points);
             return Ok(());
         }
         let word = without_number(word);
         let word = word.split(|&byte| byte == b'$').next().unwrap_or(word);
         if is_move(word) {
             ensure!(
-                self.record.move_lines.len() < MAX_PLIES,
+                self.game.move_lines.len() < MAX_PLIES,
                 "line {line}: a game has more than {MAX_PLIES} plies"
             );
-            self.record.moves.extend_from_slice(word);
-            self.record.moves.push(b' ');
-            self.record.move_lines.push(line);
+            self.game.moves.extend_from_slice(word);
+            self.game.moves.push(b' ');
+            self.game.move_lines.push(line);
         } else if !is_annotation(word) {
             ensure!(!word.contains(&0), "line {line}: this is binary data, not text");
             let word = String::from_utf8_lossy(word);
@@ -211,6 +228,16 @@ fn is_blank(byte: u8) -> bool {
 
 fn is_line_end(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
+}
+
+/// Whether a line begins as `[White "` does, and not as a comment's `[%clk 0:01]`.
+fn begins_with_tag(line: &[u8]) -> bool {
+    let Some(rest) = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line).strip_prefix(b"[") else {
+        return false;
+    };
+    let rest = rest.trim_ascii_start();
+    let name = rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    name > 0 && rest[name..].trim_ascii_start().starts_with(b"\"")
 }
 
 fn after<'a>(text: &'a [u8], mark: &[u8]) -> Option<&'a [u8]> {

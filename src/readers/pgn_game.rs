@@ -1,11 +1,11 @@
 //! One game of a PGN file as text, and its replay under a rule set.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::game::{Game, GameError, Kind, Rules};
+use crate::game::{Game, GameError, Kind, Reason, Rules, Side};
 
 /// What [`PgnReader`](super::PgnReader) found of a game, without comments and variations.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PgnGame {
     /// The line on which the game begins.
     pub line: u64,
@@ -20,12 +20,14 @@ pub(crate) struct PgnGame {
     pub(super) rolls: Vec<Roll>,
 }
 
+#[derive(Clone)]
 pub(super) struct Tag {
     pub name: String,
     pub value: String,
     pub line: u64,
 }
 
+#[derive(Clone)]
 pub(super) struct Roll {
     pub moves_before: usize,
     pub kind: Kind,
@@ -103,6 +105,26 @@ impl PgnGame {
             roll_for(&mut game, self.move_lines.len())?;
         }
         Ok(game)
+    }
+
+    /// Refuses a result that contradicts the end of the game as [`PgnGame::replay`] gave it.
+    pub fn check_ending(&self, game: &Game) -> Result<()> {
+        let (Some(half_points), Some(end)) = (self.half_points, game.outcome()) else { return Ok(()) };
+        // Other referees may play on after baring or a draw by count, and a player may then lose on time.
+        let is_by_count = matches!(end.reason, Reason::Repetition | Reason::QuietMoves);
+        let was_over = game.turns().last().is_some_and(|turn| turn.before.outcome().is_some());
+        let is_final = !is_by_count && !was_over
+            || game.position().move_list().is_empty()
+            || self.tag("Ending") == Some(end.reason.name());
+        ensure!(
+            !is_final || f32::from(half_points) == 1.0 + end.value_for(Side::White),
+            "line {}: the result is {}, but the last move ends the game {} ({})",
+            self.move_lines.last().unwrap_or(&self.line),
+            ["0-1", "1/2-1/2", "1-0"][usize::from(half_points)],
+            end.result(),
+            end.reason
+        );
+        Ok(())
     }
 
     fn in_tag(&self, name: &str, error: GameError) -> anyhow::Error {

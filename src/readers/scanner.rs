@@ -48,16 +48,16 @@ impl<R: BufRead> Scanner<R> {
         self.scan(wanted, |_| {})
     }
 
-    /// [`Scanner::scan`] that replaces `kept` with the first `most` bytes.
+    /// [`Scanner::scan`] that replaces `kept` with the first `max_bytes` bytes.
     #[inline]
     pub fn keep(
         &mut self,
         wanted: impl FnMut(u8) -> bool,
         kept: &mut Vec<u8>,
-        most: usize,
+        max_bytes: usize,
     ) -> Result<Option<u8>> {
         kept.clear();
-        self.scan(wanted, |bytes| kept.extend_from_slice(&bytes[..bytes.len().min(most - kept.len())]))
+        self.scan(wanted, |bytes| kept.extend_from_slice(&bytes[..bytes.len().min(max_bytes - kept.len())]))
     }
 
     /// Consumes the byte that the last scan returned, which must not end a line.

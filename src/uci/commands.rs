@@ -25,7 +25,7 @@ const NAMES: [&str; 11] = [
 /// About 30 years. More could overflow a sum of times.
 const MAX_MILLISECONDS: u64 = 1_000_000_000_000;
 /// The words of `go` that take a number.
-const NUMBERED: [&str; 9] =
+const NUMERIC_FIELDS: [&str; 9] =
     ["nodes", "movetime", "depth", "mate", "wtime", "btime", "winc", "binc", "movestogo"];
 
 pub(super) enum Command {
@@ -66,44 +66,44 @@ impl Command {
         first.map_or(Ok(None), |word| bail!(spelling::unknown("command", word, NAMES)))
     }
 
-    fn urgency(&self) -> Urgency {
+    fn priority(&self) -> Priority {
         match self {
-            Self::Stop | Self::Quit => Urgency::Stop,
-            Self::Go(_) => Urgency::Go,
-            Self::EndOfInput => Urgency::EndOfInput,
-            _ => Urgency::None,
+            Self::Stop | Self::Quit => Priority::Stop,
+            Self::Go(_) => Priority::Go,
+            Self::EndOfInput => Priority::EndOfInput,
+            _ => Priority::None,
         }
     }
 }
 
-/// What a waiting command means for the search that it waits for.
+/// What a queued command means for the search that it waits for.
 #[derive(Clone, Copy)]
-pub(super) enum Urgency {
+pub(super) enum Priority {
     None,
     Go,
     EndOfInput,
     Stop,
 }
 
-/// Commands in order, counted by urgency so that a long script is never scanned.
+/// Commands in order, counted by priority so that a long script is never scanned.
 #[derive(Default)]
-pub(super) struct Waiting {
+pub(super) struct CommandQueue {
     commands: VecDeque<Command>,
     counts: [usize; 4],
 }
 
-impl Waiting {
+impl CommandQueue {
     pub fn push(&mut self, command: Command) {
-        self.counts[command.urgency() as usize] += 1;
+        self.counts[command.priority() as usize] += 1;
         self.commands.push_back(command);
     }
 
     pub fn pop(&mut self) -> Option<Command> {
-        self.commands.pop_front().inspect(|command| self.counts[command.urgency() as usize] -= 1)
+        self.commands.pop_front().inspect(|command| self.counts[command.priority() as usize] -= 1)
     }
 
-    pub fn has(&self, urgency: Urgency) -> bool {
-        self.counts[urgency as usize] > 0
+    pub fn has(&self, priority: Priority) -> bool {
+        self.counts[priority as usize] > 0
     }
 }
 
@@ -128,7 +128,7 @@ pub(super) struct Go {
     /// `bestmove` waits for `stop`.
     pub infinite: bool,
     /// Why the first word that could not be used was ignored.
-    pub complaint: Option<String>,
+    pub warning: Option<String>,
 }
 
 impl Go {
@@ -156,13 +156,13 @@ impl Go {
                 ("winc" | "binc", Some(_)) => {
                     increment = time.filter(|_| word.starts_with(letter)).unwrap_or(increment)
                 }
-                _ if go.complaint.is_some() => {}
-                _ if NUMBERED.contains(&word) => {
-                    go.complaint = Some(format!("`go` ignores `{word}`, which needs a whole number"));
+                _ if go.warning.is_some() => {}
+                _ if NUMERIC_FIELDS.contains(&word) => {
+                    go.warning = Some(format!("`go` ignores `{word}`, which needs a whole number"));
                 }
                 _ => {
-                    let known = NUMBERED.join(", ");
-                    go.complaint = Some(format!("`go` ignores `{word:.40}`; it takes {known} and infinite"));
+                    let known = NUMERIC_FIELDS.join(", ");
+                    go.warning = Some(format!("`go` ignores `{word:.40}`; it takes {known} and infinite"));
                 }
             }
         }

@@ -6,23 +6,27 @@ use super::Score;
 use crate::network::Wdl;
 use crate::search::Analysis;
 
-/// A line for each of the best moves, up to `most`, each with its line end.
-pub(super) fn info_lines(analysis: &Analysis, most: usize) -> String {
+/// A line for each of the best moves, each with its line end. A move that was never searched is left
+/// out, unless it is the best, which then has no score.
+pub(super) fn info_lines(analysis: &Analysis, multi_pv: usize) -> String {
     let Analysis { depth, nodes, elapsed, .. } = analysis;
-    let speed = (*nodes as f64 / elapsed.as_secs_f64().max(1e-6)) as u64;
+    let (nps, time) = ((*nodes as f64 / elapsed.as_secs_f64().max(1e-6)) as u64, elapsed.as_millis());
+    let shown = analysis
+        .lines
+        .iter()
+        .enumerate()
+        .filter(|(index, line)| *index == 0 || Score::of_line(line).is_some());
     let mut text = String::new();
-    for (place, line) in (1..).zip(analysis.lines.iter().take(most)) {
-        let score = match Score::new(line.wdl, line.proof) {
-            Score::Centipawns(centipawns) => format!("cp {centipawns}"),
-            Score::Mate(moves) => format!("mate {moves}"),
+    for (rank, (_, line)) in (1..).zip(shown.take(multi_pv)) {
+        let [win, draw, loss] = per_mille(line.wdl);
+        let score = match Score::of_line(line) {
+            Some(Score::Centipawns(centipawns)) => format!(" score cp {centipawns} wdl {win} {draw} {loss}"),
+            Some(Score::Mate(moves)) => format!(" score mate {moves} wdl {win} {draw} {loss}"),
+            None => String::new(),
         };
-        let ([win, draw, loss], time) = (per_mille(line.wdl), elapsed.as_millis());
-        let _ = write!(
-            text,
-            "info depth {} multipv {place} score {score} wdl {win} {draw} {loss} \
-             nodes {nodes} nps {speed} time {time} pv",
-            depth.max(&1)
-        );
+        let depth = depth.max(&1);
+        let _ =
+            write!(text, "info depth {depth} multipv {rank}{score} nodes {nodes} nps {nps} time {time} pv");
         text.extend(line.moves.iter().map(|played| format!(" {played}")).chain(["\n".into()]));
     }
     text

@@ -5,8 +5,11 @@ mod info;
 mod options;
 mod score;
 mod session;
+mod tunables;
 
 pub use score::Score;
+
+pub(crate) use tunables::{find_tunable, parse_tunable, require_tuning_build};
 
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
@@ -17,19 +20,19 @@ use std::thread;
 use anyhow::Result;
 
 use crate::game::Rules;
-use commands::{Command, Urgency, Waiting};
-use options::Setup;
+use commands::{Command, CommandQueue, Priority};
+use options::Options;
 use session::Session;
 
 pub(crate) const ENGINE_NAME: &str = "Chaturanga";
 pub(crate) const ERROR_PREFIX: &str = "info string error: ";
 /// Enough for a game of 200,000 plies.
-const LONGEST_LINE: u64 = 1 << 20;
+const MAX_LINE_BYTES: u64 = 1 << 20;
 
 /// What the main loop waits for.
 enum Message {
     Line(String),
-    Overlong,
+    LineTooLong,
     EndOfInput,
     SearchEnded,
 }
@@ -39,14 +42,14 @@ enum Message {
 struct Output(Arc<Mutex<dyn Write + Send>>);
 
 impl Output {
-    fn say(&self, lines: impl std::fmt::Display) -> io::Result<()> {
+    fn send(&self, lines: impl std::fmt::Display) -> io::Result<()> {
         let mut out = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         out.write_all(format!("{lines}\n").as_bytes())?;
         out.flush()
     }
 
-    fn complain(&self, error: &anyhow::Error) -> io::Result<()> {
-        self.say(format_args!("{ERROR_PREFIX}{:.1000}", format!("{error:#}").replace(char::is_control, " ")))
+    fn send_error(&self, error: &anyhow::Error) -> io::Result<()> {
+        self.send(format_args!("{ERROR_PREFIX}{:.1000}", format!("{error:#}").replace(char::is_control, " ")))
     }
 }
 
@@ -61,29 +64,29 @@ pub fn serve_uci(
 ) -> Result<()> {
     let (sender, receiver) = mpsc::sync_channel(1);
     let output = Output(Arc::new(Mutex::new(output)));
-    let mut session = Session::new(Setup::new(checkpoint, rules)?, output.clone(), sender.clone());
+    let mut session = Session::new(Options::new(checkpoint, rules)?, output.clone(), sender.clone());
     thread::spawn(move || read_lines(input, &sender));
-    let mut waiting = Waiting::default();
+    let mut queue = CommandQueue::default();
     loop {
         while !session.is_searching() {
-            match waiting.pop() {
+            match queue.pop() {
                 Some(Command::Quit | Command::EndOfInput) => return Ok(()),
                 Some(command) => session.execute(command)?,
                 None => break,
             }
         }
-        session.heed(&waiting);
+        session.stop_if_needed(&queue);
         match receiver.recv()? {
             Message::SearchEnded => session.finish_search()?,
-            Message::Overlong => output.say(format_args!("{ERROR_PREFIX}a line is longer than 1 MiB"))?,
-            Message::EndOfInput => waiting.push(Command::EndOfInput),
+            Message::LineTooLong => output.send(format_args!("{ERROR_PREFIX}a line is longer than 1 MiB"))?,
+            Message::EndOfInput => queue.push(Command::EndOfInput),
             Message::Line(line) => match Command::parse(&line) {
-                Ok(Some(Command::IsReady)) if session.is_searching() && !waiting.has(Urgency::Go) => {
-                    output.say("readyok")?
+                Ok(Some(Command::IsReady)) if session.is_searching() && !queue.has(Priority::Go) => {
+                    output.send("readyok")?
                 }
-                Ok(Some(command)) => waiting.push(command),
+                Ok(Some(command)) => queue.push(command),
                 Ok(None) => {}
-                Err(error) => output.complain(&error)?,
+                Err(error) => output.send_error(&error)?,
             },
         }
     }
@@ -92,11 +95,11 @@ pub fn serve_uci(
 fn read_lines(mut input: impl BufRead, sender: &SyncSender<Message>) {
     loop {
         let mut line = Vec::new();
-        let message = match input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line) {
+        let message = match input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
             Ok(0) | Err(_) => break,
-            Ok(length) if length as u64 == LONGEST_LINE && !line.ends_with(b"\n") => {
+            Ok(length) if length as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") => {
                 let _ = input.skip_until(b'\n');
-                Message::Overlong
+                Message::LineTooLong
             }
             Ok(_) => Message::Line(String::from_utf8_lossy(&line).into_owned()),
         };

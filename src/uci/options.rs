@@ -1,36 +1,49 @@
 //! The options of the UCI engine, and the network and rules that follow from them.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
+use super::tunables::{self, find_tunable, parse_tunable};
 use crate::game::Rules;
 use crate::network::Network;
-use crate::parse;
-use crate::search::{Engine, EngineOptions};
+use crate::parse::{self, HashMb, Threads, Whole};
+use crate::search::{Engine, EngineOptions, Tunable};
 use crate::spelling;
 
 const NAMES: [&str; 8] =
     ["Hash", "Threads", "MultiPV", "Search", "Checkpoint", "UCI_Variant", "Rules", "Seed"];
 const EMPTY: &str = "<empty>";
 
-pub(super) struct Setup {
-    pub options: EngineOptions,
+type MultiPv = Whole<1, 256>;
+
+pub(super) struct Options {
+    pub search: EngineOptions,
     /// For the engine's own rolls; 0 takes them from the clock.
     pub seed: u64,
     checkpoint: Option<(String, Network)>,
     /// Once set, it replaces the checkpoint's own rules.
     variant: Option<Rules>,
     changes: Vec<String>,
+    tunables: BTreeMap<&'static str, i32>,
 }
 
-impl Setup {
+impl Options {
     pub fn new(checkpoint: Option<&Path>, variant: Option<Rules>) -> Result<Self> {
         let checkpoint = checkpoint.map(load).transpose()?;
         if let (Some((_, network)), Some(rules)) = (&checkpoint, &variant) {
             network.fit(rules)?;
         }
-        Ok(Self { options: EngineOptions::default(), seed: 0, checkpoint, variant, changes: Vec::new() })
+        Ok(Self {
+            search: EngineOptions::default(),
+            tunables: BTreeMap::new(),
+            seed: 0,
+            checkpoint,
+            variant,
+            changes: Vec::new(),
+        })
     }
 
     pub fn rules(&self) -> Result<Rules> {
@@ -47,25 +60,34 @@ impl Setup {
         let network =
             self.checkpoint.as_ref().map_or_else(|| Network::shipped(&rules), |(_, own)| Ok(own.clone()))?;
         let notice = network.fit(&rules)?;
-        Ok((Engine::new(network, self.options), notice))
+        let mut engine = Engine::new(network, self.search);
+        self.tunables.iter().try_for_each(|(name, &value)| engine.set_tunable(name, value))?;
+        Ok((engine, notice))
     }
 
     /// The `option` lines.
     pub fn describe(&self) -> String {
-        let EngineOptions { threads, hash_mb, lines, algorithm, .. } = self.options;
+        let EngineOptions { threads, hash_mb, lines, algorithm, .. } = self.search;
         let checkpoint = self.checkpoint.as_ref().map_or(EMPTY, |(path, _)| path);
         let (preset, _) = self.base().nearest_preset();
         let presets: String = Rules::presets().iter().flat_map(|(name, _)| [" var ", name]).collect();
+        let limits = |range: RangeInclusive<u64>| format!("min {} max {}", range.start(), range.end());
+        let [hash_limits, thread_limits, line_limits] =
+            [HashMb::RANGE, Threads::RANGE, MultiPv::RANGE].map(limits);
+        let tunables = tunables::offered().iter().map(|Tunable { name, default, min, max, .. }| {
+            format!("\noption name {name} type spin default {default} min {min} max {max}")
+        });
         format!(
-            "option name Hash type spin default {hash_mb} min 1 max 65536\n\
-             option name Threads type spin default {threads} min 1 max 256\n\
-             option name MultiPV type spin default {lines} min 1 max 256\n\
+            "option name Hash type spin default {hash_mb} {hash_limits}\n\
+             option name Threads type spin default {threads} {thread_limits}\n\
+             option name MultiPV type spin default {lines} {line_limits}\n\
              option name Search type combo default {algorithm} var auto var mcts var alphabeta\n\
              option name Checkpoint type string default {checkpoint}\n\
              option name UCI_Variant type combo default {preset}{presets}\n\
              option name Rules type string default {EMPTY}\n\
-             option name Seed type spin default 0 min 0 max {}",
-            i32::MAX
+             option name Seed type spin default 0 min 0 max {}{}",
+            i32::MAX,
+            tunables.collect::<String>()
         )
     }
 
@@ -74,8 +96,16 @@ impl Setup {
         let rest = text.strip_prefix("name").context("expected `setoption name NAME value VALUE`")?;
         let (name, value) = rest.split_once(" value").unwrap_or((rest, ""));
         let (name, value) = (name.trim(), value.trim());
+        if find_tunable(name).is_ok() {
+            self.tunables.extend([parse_tunable(name, value)?]);
+            return Ok(());
+        }
         let Some(name) = NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name)) else {
-            bail!(spelling::unknown("option", name, NAMES));
+            bail!(spelling::unknown(
+                "option",
+                name,
+                NAMES.into_iter().chain(tunables::offered().iter().map(|tunable| tunable.name))
+            ));
         };
         self.set_known(name, if value == EMPTY { "" } else { value })
             .with_context(|| format!("option {name}"))
@@ -83,10 +113,10 @@ impl Setup {
 
     fn set_known(&mut self, name: &str, value: &str) -> Result<()> {
         match name {
-            "Hash" => self.options.hash_mb = parse::whole(value, 1..=65536)?,
-            "Threads" => self.options.threads = parse::whole(value, 1..=256)?,
-            "MultiPV" => self.options.lines = parse::whole(value, 1..=256)?,
-            "Search" => self.options.algorithm = value.parse()?,
+            "Hash" => self.search.hash_mb = value.parse::<HashMb>()?.as_usize(),
+            "Threads" => self.search.threads = value.parse::<Threads>()?.as_usize(),
+            "MultiPV" => self.search.lines = value.parse::<MultiPv>()?.as_usize(),
+            "Search" => self.search.algorithm = value.parse()?,
             "Seed" => self.seed = parse::whole(value, 0..=u64::MAX)?,
             "Checkpoint" if value.is_empty() => self.checkpoint = None,
             "Checkpoint" => self.checkpoint = Some(load(Path::new(value))?),

@@ -1,9 +1,9 @@
-//! A player's opinion of a position, as UCI and PGN carry it.
+//! A player's evaluation of a position, as UCI and PGN carry it.
 
 use std::fmt;
 
 use crate::network::Wdl;
-use crate::search::Proof;
+use crate::search::{Line, Proof};
 
 /// An evaluation for the side to move. It prints as `+0.34`, or `+M5` for a forced win in five moves.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -15,7 +15,7 @@ pub enum Score {
 }
 
 impl Score {
-    /// What a search's chances and proof amount to.
+    /// The score for a search's chances and proof.
     pub fn new(wdl: Wdl, proof: Option<Proof>) -> Self {
         match proof {
             Some(Proof::Win(plies)) => Self::win_in(plies.into()),
@@ -23,6 +23,11 @@ impl Score {
             Some(Proof::Draw) => Self::Centipawns(0),
             None => Self::Centipawns(wdl.centipawns()),
         }
+    }
+
+    /// A line's score, or `None` if its move was never searched.
+    pub fn of_line(line: &Line) -> Option<Self> {
+        (line.visits > 0 || line.proof.is_some()).then(|| Self::new(line.wdl, line.proof))
     }
 
     pub(crate) fn win_in(plies: i32) -> Self {

@@ -8,9 +8,9 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::{Result, anyhow};
 
-use super::commands::{Command, Go, Urgency, Waiting, read_position};
+use super::commands::{Command, CommandQueue, Go, Priority, read_position};
 use super::info::info_lines;
-use super::options::Setup;
+use super::options::Options;
 use super::{ENGINE_NAME, Message, Output};
 use crate::game::Game;
 use crate::random::{self, Random};
@@ -20,8 +20,8 @@ use crate::search::{Analysis, Engine};
 const NO_MOVE: &str = "bestmove (none)";
 
 pub(super) struct Session {
-    setup: Setup,
-    /// Made when first needed, so that options may come in any order, and lent to each search.
+    options: Options,
+    /// Made when first needed, so that options may come in any order, and moved into each search.
     engine: Option<Engine>,
     game: Game,
     dice: Random,
@@ -37,18 +37,26 @@ struct Search {
 }
 
 /// Wakes the main loop even if the search panics.
-struct Farewell(SyncSender<Message>);
+struct WakeOnDrop(SyncSender<Message>);
 
-impl Drop for Farewell {
+impl Drop for WakeOnDrop {
     fn drop(&mut self) {
         let _ = self.0.send(Message::SearchEnded);
     }
 }
 
 impl Session {
-    pub fn new(setup: Setup, output: Output, wake: SyncSender<Message>) -> Self {
-        let game = Game::start(setup.rules().unwrap_or_default());
-        Self { dice: random::from_seed_or_clock(None), setup, engine: None, game, search: None, output, wake }
+    pub fn new(options: Options, output: Output, wake: SyncSender<Message>) -> Self {
+        let game = Game::start(options.rules().unwrap_or_default());
+        Self {
+            dice: random::from_seed_or_clock(None),
+            options,
+            engine: None,
+            game,
+            search: None,
+            output,
+            wake,
+        }
     }
 
     pub fn is_searching(&self) -> bool {
@@ -57,8 +65,8 @@ impl Session {
 
     /// Runs a command while no search does. Only a failure to write is fatal.
     pub fn execute(&mut self, command: Command) -> io::Result<()> {
-        let (outcome, last_word) = match command {
-            Command::Uci => (self.introduce(), Some("uciok")),
+        let (outcome, answer) = match command {
+            Command::Uci => (self.identify(), Some("uciok")),
             Command::IsReady => {
                 (self.take_engine().map(|engine| self.engine = Some(engine)), Some("readyok"))
             }
@@ -69,15 +77,15 @@ impl Session {
             Command::Show => (self.show(), None),
             Command::Stop | Command::Quit | Command::EndOfInput => (Ok(()), None),
         };
-        outcome.or_else(|error| self.output.complain(&error))?;
-        last_word.map_or(Ok(()), |word| self.output.say(word))
+        outcome.or_else(|error| self.output.send_error(&error))?;
+        answer.map_or(Ok(()), |word| self.output.send(word))
     }
 
-    /// Stops the search if a waiting command asks for that, or would otherwise wait for ever.
-    pub fn heed(&self, waiting: &Waiting) {
-        let is_blocked = waiting.has(Urgency::Go) || waiting.has(Urgency::EndOfInput);
+    /// Stops the search if a queued command asks for that, or would otherwise wait for ever.
+    pub fn stop_if_needed(&self, queue: &CommandQueue) {
+        let is_blocked = queue.has(Priority::Go) || queue.has(Priority::EndOfInput);
         if let Some(search) =
-            self.search.as_ref().filter(|search| waiting.has(Urgency::Stop) || search.infinite && is_blocked)
+            self.search.as_ref().filter(|search| queue.has(Priority::Stop) || search.infinite && is_blocked)
         {
             search.stop.store(true, Ordering::Relaxed);
             search.thread.thread().unpark();
@@ -89,21 +97,21 @@ impl Session {
         if let Some(search) = self.search.take() {
             let (engine, answer) = search.thread.join().map_err(|_| anyhow!("the search failed"))?;
             self.engine = Some(engine);
-            self.output.say(answer)?;
+            self.output.send(answer)?;
         }
         Ok(())
     }
 
-    fn introduce(&self) -> Result<()> {
-        let (version, options) = (env!("CARGO_PKG_VERSION"), self.setup.describe());
-        Ok(self.output.say(format_args!(
+    fn identify(&self) -> Result<()> {
+        let (version, options) = (env!("CARGO_PKG_VERSION"), self.options.describe());
+        Ok(self.output.send(format_args!(
             "id name {ENGINE_NAME} {version}\nid author the Chaturanga project\n{options}"
         ))?)
     }
 
     fn show(&self) -> Result<()> {
         let position = self.game.position();
-        Ok(self.output.say(format_args!(
+        Ok(self.output.send(format_args!(
             "{position}\nFen: {}\nRules: {}",
             position.fen(),
             position.rules()
@@ -111,13 +119,13 @@ impl Session {
     }
 
     fn set_option(&mut self, text: &str) -> Result<()> {
-        let seed = self.setup.seed;
-        self.setup.set(text)?;
+        let seed = self.options.seed;
+        self.options.set(text)?;
         self.engine = None;
-        if self.setup.seed != seed {
-            self.dice = random::from_seed_or_clock(Some(self.setup.seed).filter(|&seed| seed != 0));
+        if self.options.seed != seed {
+            self.dice = random::from_seed_or_clock(Some(self.options.seed).filter(|&seed| seed != 0));
         }
-        if let Some(rules) = self.setup.rules().ok().filter(|rules| rules != self.game.rules()) {
+        if let Some(rules) = self.options.rules().ok().filter(|rules| rules != self.game.rules()) {
             self.game = Game::start(rules);
         }
         Ok(())
@@ -129,7 +137,7 @@ impl Session {
     }
 
     fn set_position(&mut self, text: &str) -> Result<()> {
-        self.game = read_position(text, self.setup.rules()?)?;
+        self.game = read_position(text, self.options.rules()?)?;
         Ok(())
     }
 
@@ -137,8 +145,8 @@ impl Session {
         if let Some(engine) = self.engine.take() {
             return Ok(engine);
         }
-        let (engine, notice) = self.setup.engine()?;
-        notice.map_or(Ok(()), |notice| self.output.say(format_args!("info string {notice}")))?;
+        let (engine, notice) = self.options.engine()?;
+        notice.map_or(Ok(()), |notice| self.output.send(format_args!("info string {notice}")))?;
         Ok(engine)
     }
 
@@ -146,7 +154,7 @@ impl Session {
     fn rolled_game(&mut self) -> Result<Game> {
         let mut game = self.game.clone();
         if let Some(kind) = game.position().random_roll(&mut self.dice) {
-            self.output.say(format_args!("info string roll {} ({kind})", kind.face()))?;
+            self.output.send(format_args!("info string roll {} ({kind})", kind.face()))?;
             // A game refuses a roll once it is over, but a GUI may still ask for a move.
             if game.roll(kind).is_err() {
                 game = Game::from_position(game.position().rolled(kind).unwrap_or(*game.position()));
@@ -156,17 +164,17 @@ impl Session {
     }
 
     fn go(&mut self, text: &str) -> Result<()> {
-        let Go { limits, infinite, complaint } = Go::parse(text, self.game.position().mover());
-        complaint.map_or(Ok(()), |complaint| self.output.complain(&anyhow!(complaint)))?;
+        let Go { limits, infinite, warning } = Go::parse(text, self.game.position().mover());
+        warning.map_or(Ok(()), |warning| self.output.send_error(&anyhow!(warning)))?;
         let (mut engine, game) = (self.take_engine()?, self.rolled_game()?);
         let stop = Arc::new(AtomicBool::new(false));
-        let (output, lines, stopped) = (self.output.clone(), self.setup.options.lines, Arc::clone(&stop));
-        let farewell = Farewell(self.wake.clone());
+        let (output, lines, stopped) = (self.output.clone(), self.options.search.lines, Arc::clone(&stop));
+        let wake = WakeOnDrop(self.wake.clone());
         let thread = thread::spawn(move || {
-            let _farewell = farewell;
+            let _wake = wake;
             let mut report = |analysis: &Analysis| {
                 let info = info_lines(analysis, lines);
-                if !info.is_empty() && output.say(info.trim_end()).is_err() {
+                if !info.is_empty() && output.send(info.trim_end()).is_err() {
                     stopped.store(true, Ordering::Relaxed);
                 }
             };
@@ -177,8 +185,9 @@ impl Session {
                     analysis.best_move()
                 }
                 Err(error) => {
-                    let _ = output.complain(error);
-                    game.position().move_list().first().copied()
+                    let _ = output.send_error(error);
+                    // An unsearched move would pass for this engine's play.
+                    None
                 }
             };
             while infinite && !stopped.load(Ordering::Relaxed) {

@@ -1,12 +1,12 @@
 //! Fairy-Stockfish: where it is, and our rules as one of its variant files.
 
-use std::env;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 
+use super::process::find_on_path;
 use crate::game::{BareKing, Chariot, Elephant, Goal, Position, Promotion, Rules, Stalemate};
 
 pub(super) const PROGRAM: &str = "fairy-stockfish";
@@ -16,9 +16,8 @@ pub(super) const VARIANT: &str = "chaturanga-eval";
 
 /// The program on the PATH, or where Debian puts it, which is often not on the PATH.
 pub(super) fn locate() -> Result<String> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let folders = env::split_paths(&path).chain([PathBuf::from("/usr/games")]);
-    let found = folders.map(|folder| folder.join(PROGRAM)).find(|program| program.is_file());
+    let found = find_on_path(PROGRAM)
+        .or_else(|| Some(Path::new("/usr/games").join(PROGRAM)).filter(|file| file.is_file()));
     found.map(|program| program.display().to_string()).context(
         "fairy-stockfish is not on the PATH or in /usr/games; install it (apt install fairy-stockfish) \
          or name it as uci:COMMAND",
@@ -33,7 +32,7 @@ pub(super) fn variant_file(rules: &Rules) -> Result<NamedTempFile> {
 }
 
 fn definition(rules: &Rules) -> Result<String> {
-    let beyond_it = [
+    let unsupported = [
         (rules.has_dice(), "Sarvatobhadra's die"),
         (rules.elephant == Elephant::Orthogonal, "elephant=orthogonal"),
         (rules.chariot == Chariot::Leap, "chariot=leap"),
@@ -41,7 +40,7 @@ fn definition(rules: &Rules) -> Result<String> {
         (rules.raja_leap, "raja_leap=true"),
         (rules.goal == Goal::Capture, "goal=capture"),
     ];
-    if let Some((_, rule)) = beyond_it.iter().find(|(applies, _)| *applies) {
+    if let Some((_, rule)) = unsupported.iter().find(|(applies, _)| *applies) {
         bail!("it does not offer the variant {rules}, and its variant files cannot express {rule}");
     }
     let elephant = if rules.elephant == Elephant::Silver { "alfil = -\nsilver = b\n" } else { "" };

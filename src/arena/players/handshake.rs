@@ -1,4 +1,4 @@
-//! Starting an outside engine: its options, and the proof that it plays our game.
+//! Starting an external engine: setting its options, and checking that it plays our game.
 
 use std::fmt::Write;
 use std::sync::atomic::AtomicBool;
@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::process::{Process, Wait};
-use super::{Fault, Offence, fairy};
+use super::process::{Expect, Process};
+use super::{ForfeitReason, PlayerError, fairy};
 use crate::game::Rules;
 use crate::spelling;
 use crate::uci::{ENGINE_NAME, ERROR_PREFIX};
@@ -17,7 +17,7 @@ const NO_VARIANT: &str = "none";
 
 /// Everything that is needed to start an engine again.
 #[derive(Clone, Debug)]
-pub(super) struct Launch {
+pub(super) struct UciConfig {
     pub program: String,
     pub arguments: Vec<String>,
     pub options: Vec<(String, String)>,
@@ -28,16 +28,23 @@ pub(super) struct Launch {
     pub timeout: Duration,
 }
 
+/// An engine that is ready to play.
+pub(super) struct RunningEngine {
+    pub process: Process,
+    /// Whether it is a build of this program, whose error lines we know.
+    pub is_ours: bool,
+}
+
 /// What an engine says in answer to `uci`.
 #[derive(Default)]
-struct Offer {
+struct Capabilities {
     name: String,
     options: Vec<String>,
     variants: Vec<String>,
 }
 
-impl Offer {
-    fn hear(&mut self, line: &str) {
+impl Capabilities {
+    fn read_line(&mut self, line: &str) {
         let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
         if let Some(name) = line.strip_prefix("id name ") {
             self.name = name.to_owned();
@@ -68,67 +75,73 @@ impl Offer {
     }
 }
 
-impl Launch {
-    /// An engine that is ready to play. One that cannot play these rules counts as crashed.
-    pub fn start(&self, patience: Duration, stop: &AtomicBool) -> Result<Process, Fault> {
-        self.handshake(patience, stop).map_err(|error| {
-            error.downcast().unwrap_or_else(|refusal| Fault::Forfeit(Offence::Crash, format!("{refusal:#}")))
+impl UciConfig {
+    /// Starts the engine. One that cannot play these rules counts as crashed.
+    pub fn start(&self, timeout: Duration, stop: &AtomicBool) -> Result<RunningEngine, PlayerError> {
+        self.handshake(timeout, stop).map_err(|error| {
+            error
+                .downcast()
+                .unwrap_or_else(|refusal| PlayerError::Forfeit(ForfeitReason::Crash, format!("{refusal:#}")))
         })
     }
 
-    fn handshake(&self, patience: Duration, stop: &AtomicBool) -> Result<Process> {
+    fn handshake(&self, timeout: Duration, stop: &AtomicBool) -> Result<RunningEngine> {
         let mut process = Process::spawn(&self.program, &self.arguments)
             .with_context(|| format!("cannot start `{}`", self.program))?;
-        let wait = |answer| Wait { answer, patience, stop };
-        let offer_after = |process: &mut Process, commands: String| -> Result<Offer> {
-            let mut offer = Offer::default();
-            process.ask(&(commands + "uci\n"), &wait("uciok"), |line| offer.hear(line))?;
-            Ok(offer)
+        let expect = |answer| Expect { answer, timeout, stop };
+        let capabilities_after = |process: &mut Process, commands: String| -> Result<Capabilities> {
+            let mut engine = Capabilities::default();
+            process.ask(&(commands + "uci\n"), &expect("uciok"), |line| engine.read_line(line))?;
+            Ok(engine)
         };
-        let mut offer = offer_after(&mut process, String::new())?;
-        if let Some((name, _)) = self.options.iter().find(|(name, _)| !offer.has_option(name)) {
-            bail!(spelling::unknown("engine option", name, &offer.options));
+        let mut engine = capabilities_after(&mut process, String::new())?;
+        if let Some((name, _)) = self.options.iter().find(|(name, _)| !engine.has_option(name)) {
+            bail!(spelling::unknown("engine option", name, &engine.options));
         }
         let mut commands = set_options(&self.options);
         let mut variant = self.variant.clone();
         let is_shatranj = Rules::preset("shatranj") == Ok(self.rules);
-        // A variant file adds to the variants on offer, so the engine is asked again.
+        // A variant file adds to the variants that it offers, so the engine is asked again.
         if self.options.iter().any(|(name, _)| name.eq_ignore_ascii_case("VariantPath")) {
-            offer = offer_after(&mut process, std::mem::take(&mut commands))?;
-        } else if variant.is_none() && !is_shatranj && offer.has_option("VariantPath") {
+            engine = capabilities_after(&mut process, std::mem::take(&mut commands))?;
+        } else if variant.is_none() && !is_shatranj && engine.has_option("VariantPath") {
             let file = fairy::variant_file(&self.rules)?;
-            offer =
-                offer_after(&mut process, set_options(&[("VariantPath", file.path().to_string_lossy())]))?;
+            engine = capabilities_after(
+                &mut process,
+                set_options(&[("VariantPath", file.path().to_string_lossy())]),
+            )?;
             variant = Some(fairy::VARIANT.into());
         }
-        commands += &self.choose_variant(&offer, variant.as_deref())?;
+        commands += &self.choose_variant(&engine, variant.as_deref())?;
         let mut refusal = None;
-        process.ask(&(commands + "isready\n"), &wait("readyok"), |line| {
+        process.ask(&(commands + "isready\n"), &expect("readyok"), |line| {
             refusal = line.strip_prefix(ERROR_PREFIX).map(str::to_owned).or(refusal.take());
         })?;
-        refusal.filter(|_| offer.is_ours()).map_or(Ok(process), |refusal| Err(anyhow!(refusal)))
+        refusal
+            .filter(|_| engine.is_ours())
+            .map_or(Ok(RunningEngine { process, is_ours: engine.is_ours() }), |refusal| Err(anyhow!(refusal)))
     }
 
     /// The commands that select our rules.
-    fn choose_variant(&self, offer: &Offer, named: Option<&str>) -> Result<String> {
+    fn choose_variant(&self, engine: &Capabilities, named: Option<&str>) -> Result<String> {
         let (preset, changes) = self.rules.nearest_preset();
         let wanted = named.unwrap_or(preset);
         if wanted == NO_VARIANT {
             return Ok(String::new());
         }
         ensure!(
-            !offer.variants.is_empty(),
+            !engine.variants.is_empty(),
             "it does not offer the variant {wanted}, as it has no option UCI_Variant; \
              if it plays only this game, add `,variant={NO_VARIANT}` to the player"
         );
-        let variant = offer.variant(wanted).with_context(|| {
+        let variant = engine.variant(wanted).with_context(|| {
             format!(
                 "it does not offer the variant {wanted}; if one of its own is the same game, \
                  add `,variant=NAME` to the player; it offers: {}",
-                offer.variants.join(", ")
+                engine.variants.join(", ")
             )
         })?;
-        if offer.is_ours() {
+        if engine.is_ours() {
             return Ok(set_options(&[("UCI_Variant", variant), ("Rules", &changes.join(" "))]));
         }
         // Engines disagree on what `chaturanga` is, and no name stands for a changed preset.

@@ -6,17 +6,17 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use rand::seq::SliceRandom;
 
-use super::inside::NO_MOVE;
-use super::{Fault, Player, Reply, Request};
-use crate::arena::Score;
+use super::builtin::NO_MOVE;
+use super::{MoveReply, MoveRequest, Player, PlayerError};
 use crate::game::{Chariot, Elephant, Game, Kind, Move, MoveList, Position, Rules};
 use crate::random::{self, Random};
 use crate::search::Limits;
+use crate::uci::Score;
 
-const WIN: i32 = 30_000;
-const DEEPEST: i32 = 64;
-/// A value beyond this is a forced result, at `WIN` less its plies.
-const FORCED: i32 = WIN - 4 * DEEPEST;
+const MATE: i32 = 30_000;
+const MAX_DEPTH: i32 = 64;
+/// A value beyond this is a forced result, at `MATE` less its plies.
+const MATE_THRESHOLD: i32 = MATE - 4 * MAX_DEPTH;
 
 pub(crate) struct Material(Random);
 
@@ -27,24 +27,29 @@ impl Default for Material {
 }
 
 impl Player for Material {
-    fn new_game(&mut self, random: Random, _: &AtomicBool) -> Result<(), Fault> {
+    fn new_game(&mut self, random: Random, _: &AtomicBool) -> Result<(), PlayerError> {
         self.0 = random;
         Ok(())
     }
 
-    fn think(&mut self, game: &Game, request: &Request, stop: &AtomicBool) -> Result<Reply, Fault> {
+    fn choose_move(
+        &mut self,
+        game: &Game,
+        request: &MoveRequest,
+        stop: &AtomicBool,
+    ) -> Result<MoveReply, PlayerError> {
         let mut moves = game.position().move_list();
         // Most moves tie on material, and a fixed order would shuffle one piece for ever.
         moves.shuffle(&mut self.0);
         let mut search = Search::new(game, &request.limits(), stop);
-        let mut reply = Reply { played: *moves.first().context(NO_MOVE)?, score: None, depth: 0 };
-        for depth in 1..=DEEPEST {
+        let mut reply = MoveReply::without_score(*moves.first().context(NO_MOVE)?);
+        for depth in 1..=MAX_DEPTH {
             let (value, complete) = search.root(game.position(), &mut moves, depth);
             reply.played = moves[0];
             if complete {
                 (reply.score, reply.depth) = (Some(score(value)), depth as u32);
             }
-            if !complete || value.abs() > FORCED {
+            if !complete || value.abs() > MATE_THRESHOLD {
                 break;
             }
         }
@@ -53,13 +58,13 @@ impl Player for Material {
 }
 
 impl Material {
-    /// Whether the armies are as unequal as at the start, and two plies and their captures leave them so.
-    pub fn finds_level(game: &Game) -> bool {
+    /// Whether the material balance is that of the start, also after a search of two plies.
+    pub fn is_balanced(game: &Game) -> bool {
         let (position, never) = (game.position(), AtomicBool::new(false));
         let start = Position::start(*game.rules());
-        let level = if position.mover() == start.mover() { balance(&start) } else { -balance(&start) };
-        let value = Search::new(game, &Limits::nodes(20_000), &never).value(position, 2, [-WIN, WIN]);
-        balance(position) == level && value.is_some_and(|value| (value - level).abs() < 60)
+        let at_start = if position.mover() == start.mover() { balance(&start) } else { -balance(&start) };
+        let value = Search::new(game, &Limits::nodes(20_000), &never).value(position, 2, [-MATE, MATE]);
+        balance(position) == at_start && value.is_some_and(|value| (value - at_start).abs() < 60)
     }
 }
 
@@ -82,59 +87,59 @@ impl<'a> Search<'a> {
 
     /// Brings the best move to the front. Returns its value, and whether every move was searched.
     fn root(&mut self, position: &Position, moves: &mut MoveList, depth: i32) -> (i32, bool) {
-        let mut best = -WIN;
+        let mut best = -MATE;
         self.path.truncate(self.root);
         self.path.push(position.hash());
-        for place in 0..moves.len() {
-            let Some(reply) = self.value(&position.after(moves[place]), depth - 1, [-WIN, -best]) else {
+        for index in 0..moves.len() {
+            let Some(reply) = self.value(&position.after(moves[index]), depth - 1, [-MATE, -best]) else {
                 return (best, false);
             };
             if -reply > best {
                 best = -reply;
-                moves[..=place].rotate_right(1);
+                moves[..=index].rotate_right(1);
             }
         }
         (best, true)
     }
 
-    /// The value for the mover, exact inside the window; `None` once a limit is reached.
+    /// Negamax: the value for the mover, exact inside the window; `None` once a limit is reached.
     fn value(&mut self, position: &Position, depth: i32, window: [i32; 2]) -> Option<i32> {
         self.nodes_left = self.nodes_left.checked_sub(1)?;
-        let is_due = || self.stop.load(Ordering::Relaxed) || self.started.elapsed() >= self.time;
-        if self.nodes_left.is_multiple_of(128) && is_due() {
+        let must_stop = || self.stop.load(Ordering::Relaxed) || self.started.elapsed() >= self.time;
+        if self.nodes_left.is_multiple_of(128) && must_stop() {
             return None;
         }
         let ply = (self.path.len() - self.root) as i32;
         if let Some(end) = position.outcome() {
-            return Some(end.value_for(position.mover()) as i32 * (WIN - ply));
+            return Some(end.value_for(position.mover()) as i32 * (MATE - ply));
         }
         let mut recent = self.path.iter().rev().take(position.quiet_plies().into());
         if position.rules().repetitions > 0 && recent.any(|&hash| hash == position.hash()) {
             return Some(0);
         }
         if !position.awaits_roll() {
-            return self.best_reply(position, depth, window);
+            return self.search_moves(position, depth, window);
         }
         if depth < 0 {
             return Some(balance(position));
         }
         let (mut total, mut faces) = (0, 0);
         for rolled in position.possible_rolls().into_iter().filter_map(|kind| position.rolled(kind)) {
-            total += self.value(&rolled, depth, [-WIN, WIN])?;
+            total += self.value(&rolled, depth, [-MATE, MATE])?;
             faces += 1;
         }
         Some(total / faces.max(1))
     }
 
-    /// Past the depth only captures are tried, and the mover may also stand on its material.
-    fn best_reply(&mut self, position: &Position, depth: i32, [alpha, beta]: [i32; 2]) -> Option<i32> {
-        let mut best = if depth > 0 { -WIN } else { balance(position) };
+    /// The move loop. At depth 0 it is a quiescence search: captures only, or standing pat.
+    fn search_moves(&mut self, position: &Position, depth: i32, [alpha, beta]: [i32; 2]) -> Option<i32> {
+        let mut best = if depth > 0 { -MATE } else { balance(position) };
         if best >= beta {
             return Some(best);
         }
         let mut moves = position.move_list();
         moves.retain(|&mut listed| depth > 0 || position.is_capture(listed));
-        moves.sort_unstable_by_key(|&listed| -capture_order(position, listed));
+        moves.sort_unstable_by_key(|&listed| -mvv_lva(position, listed));
         self.path.push(position.hash());
         for listed in moves {
             best = best.max(-self.value(&position.after(listed), depth - 1, [-beta, -alpha.max(best)])?);
@@ -147,7 +152,7 @@ impl<'a> Search<'a> {
     }
 }
 
-fn worth(rules: &Rules, kind: Kind) -> i32 {
+fn piece_value(rules: &Rules, kind: Kind) -> i32 {
     match kind {
         Kind::Padati => 100,
         Kind::Ratha if rules.chariot == Chariot::Leap => 150,
@@ -164,19 +169,19 @@ fn worth(rules: &Rules, kind: Kind) -> i32 {
 fn balance(position: &Position) -> i32 {
     let lead =
         |kind| position.count(position.mover(), kind) as i32 - position.count(!position.mover(), kind) as i32;
-    Kind::ALL.into_iter().map(|kind| worth(position.rules(), kind) * lead(kind)).sum()
+    Kind::ALL.into_iter().map(|kind| piece_value(position.rules(), kind) * lead(kind)).sum()
 }
 
-/// Higher for a dearer victim, then for a cheaper attacker.
-fn capture_order(position: &Position, listed: Move) -> i32 {
-    let worth_on = |square| position.kind_at(square).map_or(0, |kind| worth(position.rules(), kind));
-    if position.is_capture(listed) { 32 * worth_on(listed.to()) - worth_on(listed.from()) } else { 0 }
+/// Most valuable victim, least valuable attacker.
+fn mvv_lva(position: &Position, listed: Move) -> i32 {
+    let value_on = |square| position.kind_at(square).map_or(0, |kind| piece_value(position.rules(), kind));
+    if position.is_capture(listed) { 32 * value_on(listed.to()) - value_on(listed.from()) } else { 0 }
 }
 
 fn score(value: i32) -> Score {
     match value {
-        FORCED.. => Score::win_in(WIN - value),
-        _ if value <= -FORCED => Score::loss_in(WIN + value),
+        MATE_THRESHOLD.. => Score::win_in(MATE - value),
+        _ if value <= -MATE_THRESHOLD => Score::loss_in(MATE + value),
         _ => Score::Centipawns(value),
     }
 }

@@ -1,39 +1,49 @@
-//! Whatever can choose a move: networks, the two baselines and outside engines.
+//! The players: networks, the two baselines and external engines.
 
-mod entrant;
+mod builtin;
+mod checkpoints;
+mod config;
+mod external;
 mod fairy;
+mod fingerprint;
 mod handshake;
-mod inside;
 mod material;
-mod outside;
 mod process;
 mod spec;
 
 pub use spec::PlayerSpec;
 
-pub(crate) use entrant::{Entrant, Samples, Terms, Training};
-pub(crate) use inside::RandomMover;
+pub(crate) use builtin::RandomMover;
+pub(crate) use checkpoints::{CheckpointLoader, Selection};
+pub(crate) use config::{NetworkPlayer, PlayerConfig, Training, input_files, load_players};
+pub(crate) use fingerprint::text_checksum;
 pub(crate) use material::Material;
 
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::{Limit, Score};
+use super::Limit;
 use crate::game::{Game, Move};
 use crate::random::Random;
 use crate::search::{Clock, Limits};
+use crate::uci::Score;
 
 /// One side of a game.
 pub(crate) trait Player {
     /// Forgets earlier games, so that a game does not depend on which thread played it.
-    fn new_game(&mut self, random: Random, stop: &AtomicBool) -> Result<(), Fault>;
+    fn new_game(&mut self, random: Random, stop: &AtomicBool) -> Result<(), PlayerError>;
 
     /// Chooses a legal move in a game that is not over and has no roll due.
-    fn think(&mut self, game: &Game, request: &Request, stop: &AtomicBool) -> Result<Reply, Fault>;
+    fn choose_move(
+        &mut self,
+        game: &Game,
+        request: &MoveRequest,
+        stop: &AtomicBool,
+    ) -> Result<MoveReply, PlayerError>;
 }
 
 /// What the referee allows for one move.
-pub(crate) struct Request {
+pub(crate) struct MoveRequest {
     pub limit: Limit,
     /// The mover's clock, if that is its limit.
     pub clock: Option<Clock>,
@@ -42,7 +52,7 @@ pub(crate) struct Request {
     pub deadline: Option<Duration>,
 }
 
-impl Request {
+impl MoveRequest {
     fn limits(&self) -> Limits {
         match self.limit {
             Limit::Nodes(nodes) => Limits::nodes(nodes),
@@ -54,15 +64,24 @@ impl Request {
 
 /// A legal move and what the player said about it.
 #[derive(Clone, Copy)]
-pub(crate) struct Reply {
+pub(crate) struct MoveReply {
     pub played: Move,
+    /// Its last exact score.
     pub score: Option<Score>,
+    /// A `lowerbound` or `upperbound` that it reported after that score.
+    pub later_bound: Option<Score>,
     pub depth: u32,
 }
 
-/// What a player can do to forfeit a game.
+impl MoveReply {
+    fn without_score(played: Move) -> Self {
+        Self { played, score: None, later_bound: None, depth: 0 }
+    }
+}
+
+/// Why a game was forfeited.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Offence {
+pub(crate) enum ForfeitReason {
     Crash,
     Hang,
     Flood,
@@ -70,7 +89,7 @@ pub(crate) enum Offence {
     Time,
 }
 
-impl Offence {
+impl ForfeitReason {
     pub const ALL: [Self; 5] = [Self::Crash, Self::Hang, Self::Flood, Self::IllegalMove, Self::Time];
 
     /// The value of PGN's `Ending` tag.
@@ -87,13 +106,13 @@ impl Offence {
 
 /// Why a player gave no move.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Fault {
+pub(crate) enum PlayerError {
     /// The text completes a sentence that begins with the player's name.
     #[error("{1}")]
-    Forfeit(Offence, String),
+    Forfeit(ForfeitReason, String),
     #[error("stopped")]
     Stopped,
     /// A failure of our own, which is no result.
     #[error(transparent)]
-    Broken(#[from] anyhow::Error),
+    Internal(#[from] anyhow::Error),
 }

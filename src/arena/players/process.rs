@@ -1,24 +1,25 @@
-//! An outside program that is spoken to in lines, can never block us, and never outlives us.
+//! An external program that reads and writes lines, can never block us, and never outlives us.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Child, ChildStderr, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Fault, Offence};
+use super::{ForfeitReason, PlayerError};
 
 /// How often a wait looks at its deadline and at the stop flag.
-const GLANCE: Duration = Duration::from_millis(20);
-/// How long a program has to leave by itself.
-const FAREWELL: Duration = Duration::from_millis(200);
-const LONGEST_LINE: u64 = 256 << 10;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// How long a program has to exit by itself.
+const QUIT_TIMEOUT: Duration = Duration::from_millis(200);
+const MAX_LINE_BYTES: u64 = 256 << 10;
 /// One answer may have this many bytes, and a quarter as many again for each second that it takes.
-const LONGEST_ANSWER: f64 = (4 << 20) as f64;
+const MAX_ANSWER_BYTES: f64 = (4 << 20) as f64;
 
 /// Leads the program's process group, and kills that group when its input closes: when we drop it
 /// or die, even by `kill -9`. So a wrapper script's own children end too.
@@ -29,26 +30,26 @@ pub(super) struct Process {
     channel: BufReader<UnixStream>,
     child: Child,
     watchdog: Child,
-    complaint: Arc<Mutex<String>>,
+    last_error_line: Arc<Mutex<String>>,
     line: Vec<u8>,
 }
 
-/// One question and the wait for its answer.
-pub(super) struct Wait<'a> {
+/// The first word of the line that answers a command, and how long to wait for it.
+pub(super) struct Expect<'a> {
     pub answer: &'a str,
-    pub patience: Duration,
+    pub timeout: Duration,
     pub stop: &'a AtomicBool,
 }
 
-impl Wait<'_> {
-    fn check(&self, started: Instant) -> Result<(), Fault> {
+impl Expect<'_> {
+    fn check(&self, started: Instant) -> Result<(), PlayerError> {
         if self.stop.load(Ordering::Relaxed) {
-            return Err(Fault::Stopped);
+            return Err(PlayerError::Stopped);
         }
-        if started.elapsed() > self.patience {
-            let (answer, seconds) = (self.answer, self.patience.as_secs_f64());
-            return Err(Fault::Forfeit(
-                Offence::Hang,
+        if started.elapsed() > self.timeout {
+            let (answer, seconds) = (self.answer, self.timeout.as_secs_f64());
+            return Err(PlayerError::Forfeit(
+                ForfeitReason::Hang,
                 format!("did not say `{answer}` within {seconds:.1} s"),
             ));
         }
@@ -59,8 +60,8 @@ impl Wait<'_> {
 impl Process {
     pub fn spawn(program: &str, arguments: &[String]) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
-        ours.set_read_timeout(Some(GLANCE))?;
-        ours.set_write_timeout(Some(GLANCE))?;
+        ours.set_read_timeout(Some(POLL_INTERVAL))?;
+        ours.set_write_timeout(Some(POLL_INTERVAL))?;
         let (input, output) = (OwnedFd::from(theirs.try_clone()?), OwnedFd::from(theirs));
         let mut watchdog = Command::new("/bin/sh")
             .args(["-c", WATCHDOG])
@@ -77,51 +78,51 @@ impl Process {
             .stderr(Stdio::piped())
             .spawn()
             .inspect_err(|_| drop(watchdog.wait()))?;
-        let complaint = Arc::default();
+        let last_error_line = Arc::default();
         if let Some(errors) = child.stderr.take() {
-            let complaint = Arc::clone(&complaint);
-            thread::spawn(move || keep_last_line(errors, &complaint));
+            let last_error_line = Arc::clone(&last_error_line);
+            thread::spawn(move || keep_last_line(errors, &last_error_line));
         }
-        Ok(Self { channel: BufReader::new(ours), child, watchdog, complaint, line: Vec::new() })
+        Ok(Self { channel: BufReader::new(ours), child, watchdog, last_error_line, line: Vec::new() })
     }
 
-    /// Sends `question`, shows `listen` each line up to the awaited one, and returns the rest of that.
+    /// Sends `commands`, shows `on_line` each line up to the awaited one, and returns the rest of that.
     pub fn ask(
         &mut self,
-        question: &str,
-        wait: &Wait,
-        mut listen: impl FnMut(&str),
-    ) -> Result<String, Fault> {
+        commands: &str,
+        expect: &Expect,
+        mut on_line: impl FnMut(&str),
+    ) -> Result<String, PlayerError> {
         let started = Instant::now();
-        let mut unsent = question.as_bytes();
+        let mut unsent = commands.as_bytes();
         while !unsent.is_empty() {
             match self.channel.get_mut().write(unsent) {
                 Ok(length) => unsent = &unsent[length..],
-                Err(error) if is_timeout(&error) => wait.check(started)?,
+                Err(error) if is_timeout(&error) => expect.check(started)?,
                 Err(_) => return Err(self.crash()),
             }
         }
-        let mut heard = 0;
+        let mut bytes_read = 0;
         loop {
-            self.read_line(wait, started)?;
+            self.read_line(expect, started)?;
             let line = String::from_utf8_lossy(&self.line);
             let (first, rest) = line.trim().split_once([' ', '\t']).unwrap_or((line.trim(), ""));
-            if first == wait.answer {
+            if first == expect.answer {
                 return Ok(rest.to_owned());
             }
-            listen(line.trim());
-            heard += self.line.len();
-            if heard as f64 > LONGEST_ANSWER * (1.0 + started.elapsed().as_secs_f64() / 4.0) {
-                let detail = format!("wrote {} MiB without saying `{}`", heard >> 20, wait.answer);
-                return Err(Fault::Forfeit(Offence::Flood, detail));
+            on_line(line.trim());
+            bytes_read += self.line.len();
+            if bytes_read as f64 > MAX_ANSWER_BYTES * (1.0 + started.elapsed().as_secs_f64() / 4.0) {
+                let detail = format!("wrote {} MiB without saying `{}`", bytes_read >> 20, expect.answer);
+                return Err(PlayerError::Forfeit(ForfeitReason::Flood, detail));
             }
         }
     }
 
-    fn read_line(&mut self, wait: &Wait, started: Instant) -> Result<(), Fault> {
+    fn read_line(&mut self, expect: &Expect, started: Instant) -> Result<(), PlayerError> {
         self.line.clear();
         loop {
-            wait.check(started)?;
+            expect.check(started)?;
             // One read at a time, so that a trickle without a line's end still meets the deadline.
             let mut block = match self.channel.fill_buf() {
                 Err(error) if is_timeout(&error) => continue,
@@ -133,28 +134,33 @@ impl Process {
             if self.line.ends_with(b"\n") {
                 return Ok(());
             }
-            if self.line.len() as u64 > LONGEST_LINE {
-                let detail = format!("wrote a line of more than {} KiB", LONGEST_LINE >> 10);
-                return Err(Fault::Forfeit(Offence::Flood, detail));
+            if self.line.len() as u64 > MAX_LINE_BYTES {
+                let detail = format!("wrote a line of more than {} KiB", MAX_LINE_BYTES >> 10);
+                return Err(PlayerError::Forfeit(ForfeitReason::Flood, detail));
             }
         }
     }
 
-    fn crash(&mut self) -> Fault {
+    fn crash(&mut self) -> PlayerError {
         let ending =
-            self.await_exit().map_or("closed its input or output".into(), |how| format!("ended ({how})"));
-        let complaint = self.complaint.lock().map(|line| line.clone()).unwrap_or_default();
-        let complaint =
-            if complaint.is_empty() { complaint } else { format!(" after writing `{complaint}`") };
-        Fault::Forfeit(Offence::Crash, ending + &complaint)
+            self.wait_for_exit().map_or("closed its input or output".into(), |how| format!("ended ({how})"));
+        let last_error_line = self.last_error_line.lock().map(|line| line.clone()).unwrap_or_default();
+        let last_error_line = if last_error_line.is_empty() {
+            last_error_line
+        } else {
+            format!(" after writing `{last_error_line}`")
+        };
+        PlayerError::Forfeit(ForfeitReason::Crash, ending + &last_error_line)
     }
 
-    /// The exit status, once the program has ended and its last complaint has been read.
-    fn await_exit(&mut self) -> Option<std::process::ExitStatus> {
+    /// The exit status, once the program has ended and its standard error has been read.
+    fn wait_for_exit(&mut self) -> Option<std::process::ExitStatus> {
         let started = Instant::now();
         loop {
             let status = self.child.try_wait().ok().flatten();
-            if status.is_some() && Arc::strong_count(&self.complaint) == 1 || started.elapsed() > FAREWELL {
+            if status.is_some() && Arc::strong_count(&self.last_error_line) == 1
+                || started.elapsed() > QUIT_TIMEOUT
+            {
                 return status;
             }
             thread::sleep(Duration::from_millis(2));
@@ -166,24 +172,30 @@ impl Drop for Process {
     fn drop(&mut self) {
         // Each step fails only if the program has gone already.
         let _ = self.channel.get_mut().write(b"quit\n");
-        self.await_exit();
+        self.wait_for_exit();
         let _ = self.child.kill();
         let _ = self.watchdog.wait();
         let _ = self.child.wait();
     }
 }
 
+/// The file that a program's name stands for.
+pub(super) fn find_on_path(program: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).map(|folder| folder.join(program)).find(|file| file.is_file())
+}
+
 fn is_timeout(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
 }
 
-fn keep_last_line(mut errors: ChildStderr, complaint: &Mutex<String>) {
+fn keep_last_line(mut errors: ChildStderr, last_error_line: &Mutex<String>) {
     let (mut block, mut tail) = ([0; 8192], Vec::new());
     while let Ok(length @ 1..) = errors.read(&mut block) {
         tail.extend_from_slice(&block[..length]);
         tail.drain(..tail.len().saturating_sub(400));
         let text = String::from_utf8_lossy(&tail);
-        if let (Some(line), Ok(mut kept)) = (text.trim().lines().next_back(), complaint.lock()) {
+        if let (Some(line), Ok(mut kept)) = (text.trim().lines().next_back(), last_error_line.lock()) {
             *kept = line.replace(char::is_control, " ");
         }
     }

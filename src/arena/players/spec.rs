@@ -3,68 +3,109 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use toml::Value;
 
 use super::fairy;
-use crate::arena::{Limit, parse};
+use crate::arena::limit::{Limit, Movetime, Nodes, TimeControl};
+use crate::arena::settings::values::{self, PlayerName, as_text, optional_keys};
+use crate::parse::{self, HashMb, Threads};
 use crate::search::Algorithm;
 use crate::spelling;
 
 pub(super) const BUILT_IN: [&str; 4] = ["random", "material", "shipped", fairy::PROGRAM];
 pub(super) const UCI_PREFIX: &str = "uci:";
 const OPTION_PREFIX: &str = "option.";
-const KEYS: [&str; 9] =
-    ["name", "nodes", "movetime", "tc", "threads", "hash", "search", "variant", "option.NAME"];
+
+optional_keys! {
+    /// A player's own settings.
+    pub(super) struct PlayerKeys {
+        name: PlayerName,
+        nodes: Nodes,
+        movetime: Movetime,
+        tc: TimeControl,
+        threads: Threads,
+        hash: HashMb,
+        search: Algorithm,
+        variant: String,
+    }
+}
+
+impl PlayerKeys {
+    pub fn limit(&self) -> Option<Limit> {
+        Limit::first_of(self.nodes, self.movetime, self.tc)
+    }
+
+    fn has(key: &str) -> bool {
+        Self::KEYS.contains(&parse::key(key).as_str())
+    }
+}
 
 /// A checkpoint, a folder, `random`, `material`, `shipped`, `fairy-stockfish` or `uci:COMMAND`,
 /// and then any settings of its own, as in `best.safetensors,nodes=400,name=Fast`.
 #[derive(Clone, Debug, Default)]
 pub struct PlayerSpec {
     pub(super) source: String,
-    pub(super) name: Option<String>,
-    pub(super) limit: Option<Limit>,
-    pub(super) threads: Option<usize>,
-    pub(super) hash_mb: Option<usize>,
-    pub(super) algorithm: Option<Algorithm>,
-    pub(super) variant: Option<String>,
+    pub(super) keys: PlayerKeys,
+    /// UCI options, which for a network are tunables.
     pub(super) options: Vec<(String, String)>,
 }
 
 impl PlayerSpec {
-    pub(crate) fn set(&mut self, key: &str, value: &str) -> Result<()> {
+    /// The file or folder that it names, if it is one.
+    pub(super) fn path(&self) -> Option<&Path> {
+        let is_path = !BUILT_IN.contains(&self.source.as_str()) && !self.source.starts_with(UCI_PREFIX);
+        is_path.then(|| Path::new(&self.source))
+    }
+
+    pub(super) fn name(&self) -> Option<&str> {
+        self.keys.name.as_ref().map(|name| name.0.as_str())
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<()> {
         ensure!(!format!("{key}{value}").contains(char::is_control), "{key:?} holds a control character");
         let (key, value) = (key.trim(), value.trim());
         if let Some(option) = key.strip_prefix(OPTION_PREFIX) {
             self.options.push((option.to_owned(), value.to_owned()));
             return Ok(());
         }
-        let name = parse::key(key);
-        ensure!(KEYS.contains(&name.as_str()), spelling::unknown("setting of a player", key, KEYS));
-        self.set_known(&name, value).with_context(|| format!("{key} = `{value}`"))
-    }
-
-    fn set_known(&mut self, key: &str, value: &str) -> Result<()> {
-        match key {
-            "name" if value.is_empty() || value.len() > 200 => bail!("a name has 1 to 200 bytes"),
-            "name" => self.name = Some(value.to_owned()),
-            "threads" => self.threads = Some(parse::whole(value, 1..=256)?),
-            "hash" => self.hash_mb = Some(parse::whole(value, 1..=65536)?),
-            "search" => self.algorithm = Some(value.parse()?),
-            "variant" => self.variant = Some(value.to_owned()),
-            _ if self.limit.is_some() => bail!("a player has only one of nodes, movetime and tc"),
-            _ => self.limit = Some(Limit::parse(key, value)?),
-        }
+        let allowed = PlayerKeys::KEYS.iter().chain(&["option.NAME"]);
+        ensure!(PlayerKeys::has(key), spelling::unknown("setting of a player", key, allowed));
+        let newer: PlayerKeys = values::with_one_key(key, value.into())?;
+        ensure!(
+            self.keys.limit().and(newer.limit()).is_none(),
+            "a player has only one of nodes, movetime and tc"
+        );
+        self.keys.update(newer);
         Ok(())
     }
 
-    /// Reads a player whose path, if it is relative, starts from `folder`.
-    pub(crate) fn read(text: &str, folder: &Path) -> Result<Self> {
+    /// A player as on the command line, or a table with the key `player` and that player's settings.
+    pub(crate) fn from_toml(value: &Value, folder: &Path) -> Result<Self> {
+        let source = value.get("player").unwrap_or(value).as_str();
+        let mut spec =
+            Self::parse(source.context("expected a text, or a table with the key `player`")?, folder)?;
+        for (key, value) in value.as_table().into_iter().flatten().filter(|(key, _)| *key != "player") {
+            match value {
+                Value::Table(options) if ["option", "options"].contains(&key.as_str()) => {
+                    for (name, value) in options {
+                        spec.set(&format!("{OPTION_PREFIX}{name}"), &as_text(value))?;
+                    }
+                }
+                _ => spec.set(key, &as_text(value))?,
+            }
+        }
+        Ok(spec)
+    }
+
+    /// A relative path starts from `folder`.
+    fn parse(text: &str, folder: &Path) -> Result<Self> {
         let is_command = text.starts_with(UCI_PREFIX);
         let (mut source, mut settings) = (text.trim(), Vec::new());
         // A command or a path may hold commas of its own, so settings are taken from the end.
         while let Some((rest, last)) = source.rsplit_once(',') {
             let Some((key, value)) = last.split_once('=') else { break };
-            let is_known = KEYS.contains(&parse::key(key).as_str()) || key.trim().starts_with(OPTION_PREFIX);
+            let is_known = PlayerKeys::has(key) || key.trim().starts_with(OPTION_PREFIX);
             let has_arguments = is_command && rest.trim().contains(' ');
             if !is_known && has_arguments || folder.join(source).exists() {
                 break;
@@ -88,6 +129,6 @@ impl PlayerSpec {
 impl FromStr for PlayerSpec {
     type Err = anyhow::Error;
     fn from_str(text: &str) -> Result<Self> {
-        Self::read(text, Path::new(""))
+        Self::parse(text, Path::new(""))
     }
 }

@@ -6,20 +6,21 @@ use anyhow::Result;
 
 use super::Standings;
 use crate::files;
-use crate::spreadsheet::csv_text;
+use crate::spreadsheet::{csv, csv_text};
 
+pub(crate) const STANDINGS_FILES: [&str; 5] =
+    ["standings.txt", "standings.json", "standings.csv", "crosstable.csv", "elo.svg"];
 const COLUMNS: &str = "name,group,elo,margin,low,high,bound,games,wins,draws,losses,score,superiority,forfeits,run,training_seconds";
 
 impl Standings {
     /// Writes `standings.txt`, `standings.json`, `standings.csv`, `crosstable.csv` and `elo.svg`.
     pub fn write_folder(&self, folder: &Path) -> Result<()> {
-        files::publish_bytes(&folder.join("standings.txt"), format!("{self}\n").as_bytes())?;
-        files::publish_with(&folder.join("standings.json"), |out| {
-            Ok(serde_json::to_writer_pretty(out, self)?)
-        })?;
-        self.write_csv(&folder.join("standings.csv"))?;
-        self.write_crosstable(&folder.join("crosstable.csv"))?;
-        self.write_svg(&folder.join("elo.svg"))
+        let [text, json, ratings, crosstable, svg] = STANDINGS_FILES.map(|name| folder.join(name));
+        files::publish_bytes(&text, format!("{self}\n").as_bytes())?;
+        files::publish_with(&json, |out| Ok(serde_json::to_writer_pretty(out, self)?))?;
+        self.write_csv(&ratings)?;
+        self.write_crosstable(&crosstable)?;
+        self.write_svg(&svg)
     }
 
     /// Writes a row for each player, with the keys of the JSON as columns.
@@ -53,9 +54,5 @@ impl Standings {
 }
 
 fn write_rows(path: &Path, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
-    files::publish_with(path, |out| {
-        let mut writer = csv::Writer::from_writer(out);
-        rows.into_iter().try_for_each(|row| writer.write_record(row))?;
-        Ok(writer.flush()?)
-    })
+    files::publish_bytes(path, csv(rows)?.as_bytes())
 }

@@ -1,13 +1,15 @@
 //! Results for people and programs: tables, JSON, CSV and a plot.
 
 mod files;
-mod head_to_head;
+mod match_report;
 mod plot;
 mod standings;
 mod table;
 
-pub use head_to_head::{MatchReport, SprtState};
+pub use match_report::{MatchReport, SprtState};
 pub use standings::{Advantage, Pairing, Rating, Standings};
+
+pub(super) use files::STANDINGS_FILES;
 
 use std::collections::BTreeMap;
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use crate::arena::stats::Fit;
-use crate::arena::{Bound, Results, Tally};
+use crate::arena::Results;
 use crate::spelling;
+use crate::stats::{Bound, RatingFit, Tally};
 
 /// The ratings of many players. It prints as a table and a crosstable, and serialises as `--json`.
 #[derive(Clone, Debug, Serialize)]
@@ -47,7 +47,7 @@ pub struct Advantage {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Rating {
-    /// As in the PGN.
+    /// As in the PGN, with a limit or an ID added if several players share that name.
     pub name: String,
     /// From 1. Only ratings of one group can be compared.
     pub group: usize,
@@ -72,7 +72,7 @@ pub struct Rating {
     pub superiority: Option<f64>,
     /// The games that it forfeited.
     pub forfeits: u32,
-    /// The run that it is a checkpoint of.
+    /// The run that it is a checkpoint of, with more added if several curves would share that name.
     pub run: Option<String>,
     /// How long that run had trained by then.
     pub training_seconds: Option<f64>,
@@ -95,11 +95,12 @@ impl Results {
     /// Rates everyone who has played, with the anchor at 0.
     pub fn standings(&self, anchor: Option<&str>) -> Result<Standings> {
         ensure!(self.games > 0, "no game can be rated. {}", self.warnings().join(" "));
-        let name = |player: usize| self.players[player].name.clone();
-        let (mut totals, mut crosstable) = (vec![Tally::default(); self.players.len()], Vec::new());
-        for (&(one, other), meeting) in &self.meetings {
+        let (names, runs) = (self.roster.unique_names(), self.roster.run_labels());
+        let name = |player: usize| names[player].clone();
+        let (mut totals, mut crosstable) = (vec![Tally::default(); names.len()], Vec::new());
+        for (&(one, other), games) in &self.crosstable {
             for (player, opponent, tally) in
-                [(one, other, meeting.total()), (other, one, meeting.total().flipped())]
+                [(one, other, games.total()), (other, one, games.total().flipped())]
             {
                 totals[player] = totals[player] + tally;
                 crosstable.push(Pairing { player: name(player), opponent: name(opponent), tally });
@@ -107,13 +108,13 @@ impl Results {
         }
         let mut order: Vec<usize> = (0..totals.len()).filter(|&player| totals[player].games() > 0).collect();
         let find = |anchor: &str| {
-            let found = self.number(anchor.trim()).filter(|player| order.contains(player));
+            let found = order.iter().copied().find(|&player| names[player] == anchor.trim());
             found.with_context(|| {
                 spelling::unknown("anchor", anchor, order.iter().map(|&player| name(player)))
             })
         };
         let anchor = anchor.map(find).transpose()?;
-        let fit = Fit::new(totals.len(), &self.meetings, anchor)?;
+        let fit = RatingFit::new(totals.len(), &self.crosstable, anchor)?;
 
         let group_rank = |player: usize| {
             (anchor.is_none_or(|anchor| fit.groups[anchor] != fit.groups[player]), fit.groups[player])
@@ -124,13 +125,14 @@ impl Results {
         let mut players = Vec::new();
         for (group, members) in (1..).zip(order.chunk_by(|&one, &other| fit.groups[one] == fit.groups[other]))
         {
-            for (place, &player) in members.iter().enumerate() {
-                let superiority = members.get(place + 1).map(|&next| fit.superiority(player, next));
-                players.push(Rating { group, superiority, ..self.rating(&fit, player, totals[player]) });
+            for (index, &player) in members.iter().enumerate() {
+                let superiority = members.get(index + 1).map(|&next| fit.superiority(player, next));
+                let rating = self.rating(&fit, player, name(player), totals[player]);
+                players.push(Rating { group, superiority, run: runs[player].clone(), ..rating });
             }
         }
         let (groups, (elo, margin)) = (players.last().map_or(0, |last| last.group), fit.advantage());
-        let apart = format!("These {groups} groups never met, so ratings compare only within a group.");
+        let unlinked = format!("These {groups} groups never met, so ratings compare only within a group.");
         Ok(Standings {
             games: self.games,
             anchor: anchor.map(name),
@@ -140,14 +142,14 @@ impl Results {
             crosstable,
             endings: self.endings.clone(),
             duplicates: self.duplicates,
-            warnings: (groups > 1).then_some(apart).into_iter().chain(self.warnings()).collect(),
+            warnings: (groups > 1).then_some(unlinked).into_iter().chain(self.warnings()).collect(),
         })
     }
 
-    fn rating(&self, fit: &Fit, player: usize, tally: Tally) -> Rating {
-        let ((elo, margin), contestant) = (fit.rating(player), &self.players[player]);
+    fn rating(&self, fit: &RatingFit, player: usize, name: String, tally: Tally) -> Rating {
+        let ((elo, margin), record) = (fit.rating(player), &self.roster.players[player]);
         Rating {
-            name: contestant.name.clone(),
+            name,
             group: 1,
             elo,
             margin,
@@ -158,9 +160,9 @@ impl Results {
             tally,
             score: tally.score(),
             superiority: None,
-            forfeits: contestant.forfeits,
-            run: contestant.training.as_ref().map(|training| training.run.clone()),
-            training_seconds: contestant.training.as_ref().map(|training| training.seconds),
+            forfeits: record.forfeits,
+            run: None,
+            training_seconds: record.training.as_ref().map(|training| training.seconds),
         }
     }
 }

@@ -11,9 +11,9 @@ use clap::value_parser;
 use serde_json::{Value, json};
 
 use crate::common::{say, stop_on_signal};
-use crate::engine::NetworkFlags;
+use crate::uci::NetworkFlags;
 
-/// The plies of a line that fit beside its figures.
+/// The plies of a line that fit beside its score.
 const SHOWN_PLIES: usize = 10;
 
 #[derive(clap::Args)]
@@ -60,9 +60,9 @@ pub fn run(args: Args) -> Result<()> {
     (options.threads, options.hash_mb) = (args.threads.into(), args.hash as usize);
     (options.lines, options.algorithm) = (args.lines.into(), args.search);
     let mut limits = Limits::default();
-    let usual_time = (args.nodes.is_none() && args.depth.is_none()).then_some(1000);
+    let default_time = (args.nodes.is_none() && args.depth.is_none()).then_some(1000);
     (limits.nodes, limits.depth) = (args.nodes, args.depth);
-    limits.movetime = args.movetime.or(usual_time).map(Duration::from_millis);
+    limits.movetime = args.movetime.or(default_time).map(Duration::from_millis);
     let mut analysis =
         Engine::new(network, options).search(&game, &limits, &*stop_on_signal()?, &mut |_| {})?;
     analysis.lines.truncate(options.lines);
@@ -91,24 +91,42 @@ fn as_text(game: &Game, analysis: &Analysis) -> String {
         rows.push(format!(
             "{:7} {}  {}",
             position.san(line.moves[0]),
-            figures(line.wdl, line.proof),
-            spell(position, line)
+            score_columns(line_evaluation(line)),
+            principal_variation(position, line)
         ));
     }
-    for Face { kind, probability, wdl, proof, lines, .. } in &analysis.faces {
-        let line = lines.first().map_or("cannot answer the check".into(), |line| spell(position, line));
+    for roll @ Face { kind, probability, lines, .. } in &analysis.faces {
+        let line = lines
+            .first()
+            .map_or("cannot answer the check".into(), |line| principal_variation(position, line));
         let (face, name) = (kind.face(), kind.to_string());
-        rows.push(format!("{face} {name:7} {:5.1}% {}  {line}", 100.0 * probability, figures(*wdl, *proof)));
+        rows.push(format!(
+            "{face} {name:7} {:5.1}% {}  {line}",
+            100.0 * probability,
+            score_columns(face_evaluation(roll))
+        ));
     }
     rows.join("\n")
 }
 
-fn figures(wdl: Wdl, proof: Option<Proof>) -> String {
+/// The chances and the proof, or `None` for what was never searched.
+type Evaluation = Option<(Wdl, Option<Proof>)>;
+
+fn line_evaluation(line: &Line) -> Evaluation {
+    Score::of_line(line).map(|_| (line.wdl, line.proof))
+}
+
+fn face_evaluation(face: &Face) -> Evaluation {
+    (face.proof.is_some() || face.lines.iter().any(|line| line.visits > 0)).then_some((face.wdl, face.proof))
+}
+
+fn score_columns(evaluation: Evaluation) -> String {
+    let Some((wdl, proof)) = evaluation else { return format!("{:>25}", "not searched") };
     let chances = [wdl.win, wdl.draw, wdl.loss].map(|chance| format!("{:5.0}%", 100.0 * chance));
     format!("{:>7}{}", Score::new(wdl, proof).to_string(), chances.concat())
 }
 
-fn spell(position: &Position, line: &Line) -> String {
+fn principal_variation(position: &Position, line: &Line) -> String {
     position.san_line(&line.moves[..line.moves.len().min(SHOWN_PLIES)]).join(" ")
 }
 
@@ -116,11 +134,12 @@ fn as_json(game: &Game, analysis: &Analysis) -> Value {
     let position = game.position();
     let face = |face: &Face| {
         let roll = json!({"roll": face.kind.face(), "piece": face.kind.to_string(), "probability": face.probability});
-        joined([roll, choice(position, &face.lines), verdict(face.wdl, face.proof)])
+        joined([roll, lines_json(position, &face.lines), score_json(face_evaluation(face))])
     };
     // Before a roll no one move is best, so that of the most favourable face stands for them.
-    let luckiest = analysis.faces.iter().filter(|face| !face.lines.is_empty());
-    let luckiest = luckiest.max_by(|one, other| one.wdl.value().total_cmp(&other.wdl.value()));
+    let best_face = analysis.faces.iter().filter(|face| !face.lines.is_empty());
+    let value = |face| face_evaluation(face).map_or(f32::MIN, |(wdl, _)| wdl.value());
+    let best_face = best_face.max_by(|one, other| value(one).total_cmp(&value(other)));
     let search = json!({
         "faces": analysis.faces.iter().map(face).collect::<Vec<_>>(),
         "fen": position.fen(),
@@ -130,15 +149,15 @@ fn as_json(game: &Game, analysis: &Analysis) -> Value {
         "depth": analysis.depth,
         "seconds": analysis.elapsed.as_secs_f64(),
     });
-    let lines = luckiest.map_or(&analysis.lines, |face| &face.lines);
-    joined([choice(position, lines), verdict(analysis.wdl, analysis.proof), search])
+    let lines = best_face.map_or(&analysis.lines, |face| &face.lines);
+    joined([lines_json(position, lines), score_json(Some((analysis.wdl, analysis.proof))), search])
 }
 
-fn choice(position: &Position, lines: &[Line]) -> Value {
+fn lines_json(position: &Position, lines: &[Line]) -> Value {
     let line = |line: &Line| {
         let moves: Vec<String> = line.moves.iter().map(ToString::to_string).collect();
         let about = json!({"uci": moves[0], "san": position.san(line.moves[0]), "prior": line.prior, "visits": line.visits, "pv": moves});
-        joined([about, verdict(line.wdl, line.proof)])
+        joined([about, score_json(line_evaluation(line))])
     };
     let best = lines.first().map(|line| line.moves[0]);
     json!({
@@ -148,7 +167,10 @@ fn choice(position: &Position, lines: &[Line]) -> Value {
     })
 }
 
-fn verdict(wdl: Wdl, proof: Option<Proof>) -> Value {
+fn score_json(evaluation: Evaluation) -> Value {
+    let Some((wdl, proof)) = evaluation else {
+        return json!({"value": null, "wdl": null, "centipawns": null, "mate": null, "proven": false});
+    };
     let mate = match Score::new(wdl, proof) {
         Score::Mate(moves) => Some(moves),
         Score::Centipawns(_) => None,

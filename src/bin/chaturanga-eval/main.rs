@@ -3,14 +3,14 @@
 mod analyse;
 #[path = "../common/mod.rs"]
 mod common;
-mod compete;
-mod engine;
-mod event_flags;
+mod match_flags;
 mod play;
-mod progress;
 mod rate;
 mod serve;
 mod solve;
+mod tournament;
+mod tune;
+mod uci;
 
 use std::process::ExitCode;
 
@@ -34,27 +34,30 @@ enum Command {
     #[command(alias = "analyze")]
     Analyse(analyse::Args),
     /// Act as a UCI engine
-    Uci(engine::NetworkFlags),
+    Uci(uci::NetworkFlags),
     /// Play two players against each other, and measure the difference
-    Match(compete::MatchArgs),
+    Match(tournament::MatchArgs),
     /// Play a round robin or a gauntlet, and rate everyone
-    Tournament(compete::TournamentArgs),
+    Tournament(tournament::TournamentArgs),
     /// Rate the players of any PGN
     Rate(rate::Args),
     /// Run a test suite in EPD
     Solve(solve::Args),
+    /// Tune the search's constants by SPSA; needs the build that `make tuning` makes
+    Tune(tune::Args),
 }
 
 fn main() -> ExitCode {
     common::finish(match Cli::parse().command {
-        None => engine::run_uci(Default::default()),
+        None => uci::run_uci(Default::default()),
         Some(Command::Play(args)) => play::run(args),
         Some(Command::Serve(args)) => serve::run(args),
         Some(Command::Analyse(args)) => analyse::run(args),
-        Some(Command::Uci(flags)) => engine::run_uci(flags),
-        Some(Command::Match(args)) => compete::run_match(args),
-        Some(Command::Tournament(args)) => compete::run_tournament(args),
+        Some(Command::Uci(flags)) => uci::run_uci(flags),
+        Some(Command::Match(args)) => tournament::run_match(args),
+        Some(Command::Tournament(args)) => tournament::run_tournament(args),
         Some(Command::Rate(args)) => rate::run(args),
         Some(Command::Solve(args)) => solve::run(args),
+        Some(Command::Tune(args)) => tune::run(args),
     })
 }

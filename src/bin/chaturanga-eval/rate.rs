@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use chaturanga::arena::Results;
+use chaturanga::files::check_outputs;
 
 use crate::common::{RuleFlags, say};
 
@@ -15,6 +16,9 @@ pub struct Args {
     /// The player whose rating is 0 [default: the mean is 0]
     #[arg(long, value_name = "NAME")]
     anchor: Option<String>,
+    /// Take a name as one player, even if its games show different programs, checkpoints or limits
+    #[arg(long)]
+    by_name: bool,
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
@@ -24,7 +28,7 @@ pub struct Args {
     /// Also plot Elo against training time
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
-    /// Check that every move is legal, under each game's tags; --rules and --rule replace those
+    /// Check every move and result against the board, under each game's tags; --rules and --rule replace those
     #[arg(long)]
     replay: bool,
     #[command(flatten)]
@@ -32,11 +36,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let is_told = args.rules.rules.is_some() || !args.rules.changes.is_empty();
-    let rules = is_told.then(|| args.rules.or(Default::default())).transpose()?;
-    let mut results = Results::default();
+    let inputs = args.pgn.iter().cloned().chain(args.rules.rules.iter().map(PathBuf::from));
+    check_outputs(args.csv.iter().chain(&args.svg), inputs)?;
+    let rules = args.rules.are_given().then(|| args.rules.or(Default::default())).transpose()?;
+    let mut results = if args.by_name { Results::by_name() } else { Results::default() };
     for path in &args.pgn {
-        if args.replay || is_told { results.replay_pgn(path, rules)? } else { results.read_pgn(path)? }
+        if args.replay || rules.is_some() {
+            results.replay_pgn(path, rules)?
+        } else {
+            results.read_pgn(path)?
+        }
     }
     let standings = results.standings(args.anchor.as_deref())?;
     args.csv.iter().try_for_each(|path| standings.write_csv(path))?;

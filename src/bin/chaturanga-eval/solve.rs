@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chaturanga::arena::{Attempt, Settings, Suite};
+use chaturanga::arena::{Attempt, Suite};
 use serde_json::json;
 
-use crate::common::{RuleFlags, say, stop_on_signal};
-use crate::event_flags::{LimitFlags, PLAYERS, apply, apply_rules};
+use crate::common::{log, say, stop_on_signal};
+use crate::match_flags::{MatchFlags, PLAYERS, without};
 
 #[derive(clap::Args)]
-#[command(after_help = PLAYERS)]
+#[command(after_help = PLAYERS, mut_args = without(&["Games", "Output", "Tournament", "SPRT", "Openings", "Adjudication"]))]
 pub struct Args {
     /// Positions with bm (best moves), am (moves to avoid) or dm (mate in that many moves)
     #[arg(value_name = "FILE.epd")]
@@ -19,25 +19,17 @@ pub struct Args {
     #[arg(long, visible_alias = "checkpoint", default_value = "shipped")]
     player: String,
     #[command(flatten)]
-    rules: RuleFlags,
-    #[command(flatten)]
-    limit: LimitFlags,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    flags: MatchFlags,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (mut settings, stop) = (Settings::default(), stop_on_signal()?);
-    settings.set_players(vec![args.player.parse()?]);
-    apply_rules(&args.rules, &mut settings)?;
-    apply(&args.limit, &mut settings)?;
+    let (settings, stop) = (args.flags.settings(&[args.player])?, stop_on_signal()?);
     let suite = Suite::open(&args.file, &settings, &stop)?;
-    suite.notice().iter().for_each(|notice| eprintln!("note: {notice}"));
+    suite.notice().iter().for_each(|notice| log(format_args!("note: {notice}")));
     let mut attempts = Vec::new();
     for attempt in suite.attempts(&stop) {
         let attempt = attempt?;
-        if !args.json {
+        if !args.flags.json {
             say(row(&attempt))?;
         }
         attempts.push(attempt);
@@ -45,7 +37,7 @@ pub fn run(args: Args) -> Result<()> {
     let (total, solved) = (attempts.len(), attempts.iter().filter(|attempt| attempt.solved).count());
     let mates = attempts.iter().filter(|attempt| attempt.solved && attempt.mate.is_some()).count();
     let conditions = suite.conditions();
-    if args.json {
+    if args.flags.json {
         return say(
             json!({"solved": solved, "total": total, "mates": mates, "conditions": conditions, "problems": attempts}),
         );

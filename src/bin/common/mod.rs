@@ -23,11 +23,16 @@ pub struct RuleFlags {
 }
 
 impl RuleFlags {
-    /// The rules asked for; without `--rules`, the changes apply to `usual`.
-    pub fn or(&self, usual: Rules) -> Result<Rules> {
+    #[allow(dead_code, reason = "only one of the programs asks")]
+    pub fn are_given(&self) -> bool {
+        self.rules.is_some() || !self.changes.is_empty()
+    }
+
+    /// The rules asked for; without `--rules`, the changes apply to `default`.
+    pub fn or(&self, default: Rules) -> Result<Rules> {
         Ok(match &self.rules {
             Some(name) => Rules::choose(name, &self.changes)?,
-            None => usual.with_changes(&self.changes)?,
+            None => default.with_changes(&self.changes)?,
         })
     }
 }

@@ -6,12 +6,12 @@ use std::io::Cursor;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
-use chaturanga::arena::{Event, PlayerSpec, Results, Settings, Suite, serve_uci};
+use chaturanga::arena::{PlayerSpec, Results, Settings, Suite, Tournament, serve_uci};
 use serde_json::{Value, to_value};
 
-use super::workshop::Workshop;
+use super::test_dir::TestDir;
 
-impl Workshop {
+impl TestDir {
     /// What `--json` would print. Each flag needs a value, and `@` stands for this folder in a player.
     pub fn call(&self, arguments: &str) -> Value {
         self.try_call(arguments).unwrap_or_else(|error| panic!("{arguments}: {error:#}"))
@@ -41,10 +41,10 @@ impl Workshop {
             )?;
         }
         let last_file = self.path(&words[words.len() - 1]);
-        let played = |mut event: Event| event.play(&stop, &mut |_, _| {}).map(|()| event);
+        let played = |mut tournament: Tournament| tournament.play(&stop, &mut |_, _| {}).map(|()| tournament);
         Ok(match words[0].as_str() {
-            "match" => to_value(played(Event::open_match(&settings, &stop)?)?.match_report()),
-            "tournament" => to_value(played(Event::open_tournament(&settings, &stop)?)?.standings()?),
+            "match" => to_value(played(Tournament::open_match(&settings, &stop)?)?.match_report()),
+            "tournament" => to_value(played(Tournament::open_tournament(&settings, &stop)?)?.standings()?),
             "solve" => to_value(
                 Suite::open(&last_file, &settings, &stop)?.attempts(&stop).collect::<Result<Vec<_>>>()?,
             ),
@@ -56,7 +56,7 @@ impl Workshop {
         }?)
     }
 
-    /// What the UCI engine with a network from [`Workshop::with_network`] answers to a script.
+    /// What the UCI engine with a network from [`TestDir::with_network`] answers to a script.
     pub fn engine(&self, preset: &str, script: impl Into<Vec<u8>>) -> String {
         let (checkpoint, output) =
             (self.path(&format!("{preset}.safetensors")), File::create(self.path("said")));

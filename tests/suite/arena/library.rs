@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use chaturanga::arena::{Baseline, Event, Level, Settings, Tally, quick_match};
+use chaturanga::arena::{Baseline, Level, Settings, Tally, Tournament, quick_match};
 use chaturanga::game::{Game, Rules};
 use chaturanga::network::Network;
 use chaturanga::random;
@@ -52,11 +52,12 @@ fn material_beats_random_under_any_rules() {
         settings.set_players(vec!["material,nodes=300".parse().unwrap(), "random".parse().unwrap()]);
         rules.changes_from(&Rules::default()).iter().for_each(|change| settings.set("rule", change).unwrap());
         settings.set("games", "2").and_then(|()| settings.set("max_moves", "300")).unwrap();
-        let mut event = Event::open_match(&settings, &stop).unwrap();
-        event.play(&stop, &mut |_, incident| assert_eq!(incident, None)).unwrap();
+        let mut tournament = Tournament::open_match(&settings, &stop).unwrap();
+        tournament.play(&stop, &mut |_, forfeit| assert_eq!(forfeit, None)).unwrap();
         // Counting material is of no help to an army that must trap the lone Raja.
-        let report = event.match_report();
-        let (kind, tally) = if event.rules().has_dice() { (1, report.as_black) } else { (0, report.tally) };
+        let report = tournament.match_report();
+        let (kind, tally) =
+            if tournament.rules().has_dice() { (1, report.as_black) } else { (0, report.tally) };
         tallies[kind] = tallies[kind] + tally;
     }
     assert!(tallies[0].score() > 0.9 && tallies[1].score() > 0.65, "{tallies:?}");

@@ -1,12 +1,14 @@
 //! The arena, mostly through `chaturanga-eval` as a user runs it.
 
-mod events;
-mod faults;
-mod files;
+mod analyse_and_play;
+mod forfeits;
+mod identity;
 mod in_process;
 mod library;
-mod people;
+mod outputs;
 mod ratings;
+mod readers;
 mod statistics;
+mod test_dir;
+mod tournaments;
 mod uci;
-mod workshop;

@@ -7,7 +7,7 @@ use chaturanga::game::{Game, Kind, Position, Rules};
 use chaturanga::random;
 use rand::seq::IndexedRandom;
 
-use super::workshop::{PROGRAM, Workshop, games, tags};
+use super::test_dir::{PROGRAM, TestDir, games, tags};
 
 const MATE_IN_ONE: &str = "k7/7p/1K6/8/8/8/8/6R1 w - - 0 1";
 const ENGINE: &str = "uci --checkpoint chaturanga.safetensors";
@@ -21,8 +21,8 @@ fn field<'a>(line: &'a str, name: &str) -> impl Iterator<Item = &'a str> {
 }
 
 #[test]
-fn with_no_arguments_it_introduces_itself() {
-    let output = Workshop::new().converse("", "uci\r\nquit\r\n");
+fn with_no_arguments_it_answers_uci() {
+    let output = TestDir::new().run("", "uci\r\nquit\r\n");
     assert!(output.starts_with("id name Chaturanga") && output.ends_with("uciok\n"), "{output}");
     assert!(output.contains("Threads type spin default 1 ") && output.contains("default chaturanga var"));
 }
@@ -39,7 +39,7 @@ fn every_limit_ends_in_a_legal_move_before_the_end_of_input_does() {
         "",
     ];
     let script: String = limits.map(|limit| format!("position startpos moves e2e3\ngo {limit}\n")).concat();
-    let output = Workshop::new().with_network("chaturanga").engine("chaturanga", script);
+    let output = TestDir::new().with_network("chaturanga").engine("chaturanga", script);
     let mut game = Game::start(Rules::default());
     game.play_text("e3").unwrap();
     assert_eq!(best_moves(&output).iter().filter(|best| game.position().parse_move(best).is_ok()).count(), 7);
@@ -51,8 +51,8 @@ fn every_limit_ends_in_a_legal_move_before_the_end_of_input_does() {
 
 #[test]
 fn an_infinite_search_answers_isready_and_holds_its_move_until_stop() {
-    let workshop = Workshop::new().with_network("chaturanga");
-    let mut child = workshop.command(ENGINE).spawn().unwrap();
+    let dir = TestDir::new().with_network("chaturanga");
+    let mut child = dir.command(ENGINE).spawn().unwrap();
     let (mut input, mut lines) =
         (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
     let mut ask = |command: &str, answer: &str| {
@@ -71,7 +71,7 @@ fn an_infinite_search_answers_isready_and_holds_its_move_until_stop() {
 
 #[test]
 fn options_choose_the_network_the_rules_and_the_lines() {
-    let workshop = Workshop::new().with_network("shatranj");
+    let dir = TestDir::new().with_network("shatranj");
     for search in ["mcts", "alphabeta"] {
         let options = [
             ("Rules", "elephant=silver"),
@@ -82,7 +82,7 @@ fn options_choose_the_network_the_rules_and_the_lines() {
             ("Threads", "2"),
         ];
         let script = options.map(|(name, value)| format!("setoption name {name} value {value}\n")).concat();
-        let output = workshop.converse("uci", script + "d\ngo nodes 400");
+        let output = dir.run("uci", script + "d\ngo nodes 400");
         assert!(
             output.contains("Rules: shatranj (elephant=silver)")
                 && output.contains("was trained on shatranj"),
@@ -100,7 +100,7 @@ fn it_moves_past_the_end_of_the_game_whenever_it_can() {
     let script = "position fen k7/8/8/8/8/8/7r/K6R w moves h1h2\ngo nodes 20\n\
         position fen k7/8/8/8/8/8/7r/K6R w moves h1h2 a8b8 a1b1\ngo movetime 5\n\
         position fen k5R1/7p/1K6/8/8/8/8/8 b\ngo nodes 20";
-    let output = Workshop::new().with_network("chaturanga").engine("chaturanga", script);
+    let output = TestDir::new().with_network("chaturanga").engine("chaturanga", script);
     assert_eq!(
         best_moves(&output).iter().map(|best| &best[..2]).collect::<Vec<_>>(),
         ["a8", "b8", "(n"],
@@ -110,9 +110,9 @@ fn it_moves_past_the_end_of_the_game_whenever_it_can() {
 
 #[test]
 fn before_a_roll_it_rolls_for_itself() {
-    let workshop = Workshop::new().with_network("sarvatobhadra");
+    let dir = TestDir::new().with_network("sarvatobhadra");
     let script = "setoption name Seed value 7\n".to_owned() + &"go nodes 10\n".repeat(40);
-    let output = workshop.engine("sarvatobhadra", script);
+    let output = dir.engine("sarvatobhadra", script);
     let rolls: Vec<Kind> = output
         .lines()
         .filter_map(|line| Kind::from_face(field(line, "roll").next()?.parse().ok()?))
@@ -125,18 +125,18 @@ fn before_a_roll_it_rolls_for_itself() {
 }
 
 #[test]
-fn garbage_gets_complaints_and_every_go_its_answer() {
+fn garbage_gets_error_lines_and_every_go_its_bestmove() {
     let words = "position fen startpos moves e2e3 0000 k7/8/8/8/8/8/8/K6R w setoption name value Hash Rules UCI_Variant \
         Checkpoint shatranj goal=capture -1 0 1 99999999999999999999999 ucinewgame stop isready uci d \u{fffd} \0 é";
     let (words, mut random) = (words.split(' ').collect::<Vec<_>>(), random::stream(7, 0));
     let mut script = b"\xff\xfe\n".to_vec();
-    script.extend([b'x'; 3 << 20]);
+    script.extend(vec![b'x'; 3 << 20]);
     for line in 0..3000 {
         let first = ["position", "position startpos moves", "setoption name", "", "go nodes 3"][line % 5];
         let rest: Vec<&str> = (0..line % 7).map(|_| *words.choose(&mut random).unwrap()).collect();
         script.extend(format!("\n{first} {}", rest.join(" ")).bytes());
     }
-    let output = Workshop::new().with_network("chaturanga").engine("chaturanga", script);
+    let output = TestDir::new().with_network("chaturanga").engine("chaturanga", script);
     assert_eq!(best_moves(&output).len(), 600);
     assert!(
         output.contains("error: a line is longer than 1 MiB") && output.contains("error: unknown option")
@@ -146,29 +146,57 @@ fn garbage_gets_complaints_and_every_go_its_answer() {
 #[test]
 fn through_uci_it_plays_as_it_does_in_process() {
     for (preset, change) in [("chaturanga", "raja_leap=true"), ("sarvatobhadra", "unanswered_check=loss")] {
-        let workshop = Workshop::new().with_network(preset);
-        let outside = format!("uci:\"{PROGRAM}\" uci --checkpoint @{preset}.safetensors");
-        let [inside, outside] =
-            [(format!("@{preset}.safetensors"), "in"), (outside, "out")].map(|(player, file)| {
+        let dir = TestDir::new().with_network(preset);
+        let external = format!("uci:\"{PROGRAM}\" uci --checkpoint @{preset}.safetensors");
+        let [in_process, external] =
+            [(format!("@{preset}.safetensors"), "in"), (external, "out")].map(|(player, file)| {
                 let flags = format!(
                     "--rules {preset} --rule {change} --nodes 1 --games 4 --max-moves 30 --concurrency 1 --timeout 60 --pgn {file}"
                 );
-                assert_eq!(workshop.call(&format!("match '{player}' random {flags}"))["forfeits"][0], 0);
-                let pgn = workshop.read(file);
+                assert_eq!(dir.call(&format!("match '{player}' random {flags}"))["forfeits"][0], 0);
+                let pgn = dir.read(file);
                 assert_eq!(tags(&pgn, "Rules"), [change; 4]);
                 games(&pgn)
                     .iter()
                     .map(|game| read_pgn_game(game, None).unwrap())
                     .collect::<Vec<_>>()
             });
-        assert_eq!(inside, outside);
+        assert_eq!(in_process, external);
     }
 }
 
 #[test]
 fn a_misread_limit_is_explained_and_still_answered() {
-    let output = Workshop::new().converse("uci", "go wtime 100.5 nodes 5\ngo knots 3 nodes 5");
+    let output = TestDir::new().run("uci", "go wtime 100.5 nodes 5\ngo knots 3 nodes 5");
     assert!(output.contains("ignores `wtime`, which needs a whole number"), "{output}");
     assert!(output.contains("ignores `knots`; it takes nodes, movetime"), "{output}");
     assert_eq!(best_moves(&output).len(), 2);
+}
+
+#[test]
+fn a_search_that_fails_gives_its_error_and_no_move() {
+    let dir = TestDir::new().with_network("sarvatobhadra");
+    let output = dir.engine("sarvatobhadra", "setoption name Search value alphabeta\ngo nodes 5");
+    assert!(output.contains("error: alpha-beta needs") && best_moves(&output) == ["(none)"], "{output}");
+}
+
+#[test]
+fn multipv_leaves_out_moves_that_were_never_searched() {
+    let dir = TestDir::new().with_network("chaturanga");
+    let output = dir.engine("chaturanga", "setoption name MultiPV value 40\ngo nodes 4");
+    let lines: Vec<&str> = output.lines().filter(|line| line.contains("multipv")).collect();
+    assert!(
+        (1..=4).contains(&lines.len()) && lines.iter().all(|line| line.contains(" score cp ")),
+        "{output}"
+    );
+}
+
+#[cfg(not(feature = "tuning"))]
+#[test]
+fn a_normal_build_says_how_to_get_tunables() {
+    let dir = TestDir::new().with_network("chaturanga");
+    let output = dir.engine("chaturanga", "uci\nsetoption name rfp_margin value 50");
+    assert!(!output.contains("option name rfp_margin") && output.contains("`make tuning`"), "{output}");
+    dir.call_fails("match shipped,option.rfp_margin=50 shipped", &["`make tuning`"]);
+    dir.refuses("tune", &["`make tuning`"]);
 }

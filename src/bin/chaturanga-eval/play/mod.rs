@@ -15,10 +15,10 @@ use chaturanga::search::{Engine, Limits};
 use rand::RngExt;
 
 use crate::common::say;
-use crate::engine::NetworkFlags;
+use crate::uci::NetworkFlags;
 
 const HINT_TIME: Duration = Duration::from_millis(500);
-const LONGEST_LINE: u64 = 4096;
+const MAX_LINE_BYTES: u64 = 4096;
 const HELP: &str = "\
 Type a move, as Nf3 or g1f3, or one of:
   moves      list your legal moves        hint       ask the engine for a move
@@ -45,11 +45,11 @@ pub struct Args {
     seed: Option<u64>,
 }
 
-struct Table {
+struct Session {
     game: Game,
     engine: Engine,
     level: Level,
-    person: Side,
+    human: Side,
     resigned: bool,
     random: Random,
     /// Each ply has its own roll under this seed, so that undoing never changes the dice.
@@ -59,29 +59,31 @@ struct Table {
 pub fn run(args: Args) -> Result<()> {
     let (network, rules) = args.network.open()?;
     let mut random = arena::dice_from(args.seed);
-    let mut table = Table {
+    let mut session = Session {
         game: Game::from_fen(rules, args.fen.as_deref())?,
         engine: Engine::new(network, Default::default()),
         level: args.level,
-        person: if args.side.eq_ignore_ascii_case("black") { Side::Black } else { Side::White },
+        human: if args.side.eq_ignore_ascii_case("black") { Side::Black } else { Side::White },
         resigned: false,
         dice: random.random(),
         random,
     };
-    say(format!("You play {} at {rules}, against level {}.\n{HELP}", table.person, table.level))?;
-    table.advance()?;
-    while let Some(line) = table.prompt()? {
+    say(format!("You play {} at {rules}, against level {}.\n{HELP}", session.human, session.level))?;
+    session.advance()?;
+    while let Some(line) = session.prompt()? {
         let (word, rest) = line.split_once(' ').unwrap_or((&line, ""));
         match word.to_lowercase().as_str() {
             "quit" | "exit" | "q" => break,
             "" => {}
-            command => table.obey(command, rest.trim(), &line).or_else(|error| say(format!("{error:#}")))?,
+            command => {
+                session.run_command(command, rest.trim(), &line).or_else(|error| say(format!("{error:#}")))?
+            }
         }
     }
     Ok(())
 }
 
-impl Table {
+impl Session {
     fn is_over(&self) -> bool {
         self.resigned || self.game.outcome().is_some()
     }
@@ -91,14 +93,14 @@ impl Table {
         let turn = match (self.is_over(), position.roll()) {
             (true, _) => "new, undo, save FILE or quit".into(),
             (_, Some(kind)) => {
-                format!("{}. {}, move {}", position.move_number(), self.person, board::die(kind))
+                format!("{}. {}, move {}", position.move_number(), self.human, board::die(kind))
             }
-            (_, None) => format!("{}. {}", position.move_number(), self.person),
+            (_, None) => format!("{}. {}", position.move_number(), self.human),
         };
         write!(io::stdout(), "{turn}> ").and_then(|()| io::stdout().flush())?;
         let (mut input, mut line) = (io::stdin().lock(), Vec::new());
-        input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)?;
-        if line.len() as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+        input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
+        if line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
         }
         let text = String::from_utf8_lossy(&line).replace(char::is_control, " ").trim().to_owned();
@@ -109,7 +111,7 @@ impl Table {
         Ok((!line.is_empty()).then_some(text))
     }
 
-    fn obey(&mut self, command: &str, argument: &str, line: &str) -> Result<()> {
+    fn run_command(&mut self, command: &str, argument: &str, line: &str) -> Result<()> {
         match command {
             "help" | "?" => say(HELP),
             "board" => self.show(),
@@ -157,25 +159,25 @@ impl Table {
         format!("You can play: {}", names.join(" "))
     }
 
-    /// Rolls, passes and lets the engine move, until the person has a choice or the game is over.
+    /// Rolls, passes and lets the engine move, until the human has a choice or the game is over.
     fn advance(&mut self) -> Result<()> {
-        let mut news = Vec::new();
+        let mut messages = Vec::new();
         while !self.is_over() {
             let position = *self.game.position();
-            let is_person = position.mover() == self.person;
+            let is_human = position.mover() == self.human;
             if let Some(kind) =
                 position.random_roll(&mut random::stream(self.dice, self.game.turns().len() as u64))
             {
-                news.push(format!(
+                messages.push(format!(
                     "{} {}.",
-                    if is_person { "You roll" } else { "The engine rolls" },
+                    if is_human { "You roll" } else { "The engine rolls" },
                     board::die(kind)
                 ));
                 self.game.roll(kind)?;
             } else if position.legal_moves() == [Move::PASS] {
-                news.push(format!("No such piece can move, so {} passes.", position.mover()));
+                messages.push(format!("No such piece can move, so {} passes.", position.mover()));
                 self.game.play(Move::PASS)?;
-            } else if is_person {
+            } else if is_human {
                 break;
             } else {
                 let played = self.level.choose(
@@ -185,16 +187,16 @@ impl Table {
                     &AtomicBool::new(false),
                 )?;
                 let played = played.context("the engine found no move")?;
-                news.push(format!("The engine plays {} ({played}).", position.san(played)));
+                messages.push(format!("The engine plays {} ({played}).", position.san(played)));
                 self.game.play(played)?;
             }
         }
-        say(board::draw(&self.game, self.person))?;
-        news.into_iter().chain(self.status()).try_for_each(say)
+        say(board::draw(&self.game, self.human))?;
+        messages.into_iter().chain(self.status()).try_for_each(say)
     }
 
     fn show(&self) -> Result<()> {
-        [board::draw(&self.game, self.person)].into_iter().chain(self.status()).try_for_each(say)
+        [board::draw(&self.game, self.human)].into_iter().chain(self.status()).try_for_each(say)
     }
 
     fn status(&self) -> Option<String> {
@@ -203,14 +205,14 @@ impl Table {
         };
         let verdict = end
             .winner
-            .map_or("A draw", |winner| if winner == self.person { "You win" } else { "The engine wins" });
+            .map_or("A draw", |winner| if winner == self.human { "You win" } else { "The engine wins" });
         Some(format!("{verdict}: {} ({}).", end.result(), end.reason))
     }
 
     fn undo(&mut self) -> Result<()> {
         if !std::mem::take(&mut self.resigned) {
             let mut turns = self.game.turns().iter();
-            let own = turns.rposition(|turn| turn.before.mover() == self.person && !turn.played.is_pass());
+            let own = turns.rposition(|turn| turn.before.mover() == self.human && !turn.played.is_pass());
             let own = own.context("You have no move to take back.")?;
             while self.game.turns().len() > own {
                 self.game.undo();
@@ -227,11 +229,15 @@ impl Table {
             &mut |_| {},
         )?;
         let best = analysis.best_move().context("there is no move")?;
-        let outlook = match Score::new(analysis.wdl, analysis.proof) {
-            Score::Mate(moves @ 1..) => format!("it wins by force in {moves}"),
-            Score::Mate(_) => "though best play now beats you".into(),
-            Score::Centipawns(_) => {
-                format!("then you can expect {:.0}% of the points", 50.0 * (1.0 + analysis.wdl.value()))
+        let outlook = match analysis.lines.first().and_then(Score::of_line) {
+            None => "it has not been searched".into(),
+            Some(Score::Mate(moves @ 1..)) => format!("it wins by force in {moves}"),
+            Some(Score::Mate(_)) => "though best play now beats you".into(),
+            Some(Score::Centipawns(_)) => {
+                format!(
+                    "then you can expect {:.0}% of the points",
+                    50.0 * (1.0 + analysis.lines[0].wdl.value())
+                )
             }
         };
         say(format!("Hint: {} ({best}); {outlook}.", self.game.position().san(best)))
@@ -239,12 +245,12 @@ impl Table {
 
     fn result(&self) -> &'static str {
         let by_rules = self.game.outcome().map_or("*", |end| end.result());
-        if self.resigned { ["0-1", "1-0"][self.person.index()] } else { by_rules }
+        if self.resigned { ["0-1", "1-0"][self.human.index()] } else { by_rules }
     }
 
     fn pgn(&self) -> String {
-        let pgn = Pgn::new(&self.game).tag("Result", self.result()).tag(&self.person.to_string(), "You");
-        let pgn = pgn.tag(&(!self.person).to_string(), format!("Level {}", self.level));
+        let pgn = Pgn::new(&self.game).tag("Result", self.result()).tag(&self.human.to_string(), "You");
+        let pgn = pgn.tag(&(!self.human).to_string(), format!("Level {}", self.level));
         if self.resigned { pgn.tag("Ending", "resignation") } else { pgn }.to_string()
     }
 

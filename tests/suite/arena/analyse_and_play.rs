@@ -1,35 +1,35 @@
-//! The commands that a person uses on one position or game: `analyse` and `play`.
+//! The commands `analyse` and `play`.
 
 use chaturanga::arena::read_pgn_game;
 use chaturanga::game::{Kind, Position, Rules};
 
-use super::workshop::Workshop;
+use super::test_dir::TestDir;
 
 const MATE_IN_ONE: &str = "--checkpoint chaturanga.safetensors --fen 'k7/7p/1K6/8/8/8/8/6R1 w'";
 
 #[test]
 fn analyse_finds_a_mate_and_knows_a_finished_game() {
-    let workshop = Workshop::new().with_network("chaturanga");
-    let found = workshop.json(&format!("analyse {MATE_IN_ONE} --nodes 500"));
+    let dir = TestDir::new().with_network("chaturanga");
+    let found = dir.json(&format!("analyse {MATE_IN_ONE} --nodes 500"));
     assert!(
         found["best_move"] == "g1g8" && found["mate"] == 1 && found["lines"][0]["san"] == "Rg8#",
         "{found}"
     );
-    assert!(workshop.converse(&format!("analyse {MATE_IN_ONE} --depth 3"), "").contains("Rg8#        +M1"));
-    let over = workshop.json(&format!("analyse {MATE_IN_ONE} --moves Rg8 --nodes 10"));
+    assert!(dir.run(&format!("analyse {MATE_IN_ONE} --depth 3"), "").contains("Rg8#        +M1"));
+    let over = dir.json(&format!("analyse {MATE_IN_ONE} --moves Rg8 --nodes 10"));
     assert!(over["best_move"].is_null() && over["result"] == "1-0", "{over}");
-    workshop.refuses(&format!("analyse {MATE_IN_ONE} --rules sarvatobhadra"), &["cannot play sarvatobhadra"]);
+    dir.refuses(&format!("analyse {MATE_IN_ONE} --rules sarvatobhadra"), &["cannot play sarvatobhadra"]);
 }
 
 #[test]
 fn before_a_roll_analyse_gives_a_move_for_each_face() {
-    let workshop = Workshop::new().with_network("sarvatobhadra");
+    let dir = TestDir::new().with_network("sarvatobhadra");
     let start = Position::start(Rules::preset("sarvatobhadra").unwrap());
     for nodes in [1, 600] {
-        let found = workshop.json(&format!("analyse --checkpoint sarvatobhadra.safetensors --nodes {nodes}"));
+        let found = dir.json(&format!("analyse --checkpoint sarvatobhadra.safetensors --nodes {nodes}"));
         assert_eq!(found["faces"].as_array().unwrap().len(), 6);
         for (kind, face) in Kind::ALL.into_iter().zip(found["faces"].as_array().unwrap()) {
-            assert!(face["roll"] == kind.face() && face["value"].is_f64(), "{face}");
+            assert!(face["roll"] == kind.face() && (nodes == 1 || face["value"].is_f64()), "{face}");
             start.rolled(kind).unwrap().parse_move(face["best_move"].as_str().unwrap()).unwrap();
         }
         start.parse_move(found["best_move"].as_str().unwrap()).unwrap();
@@ -37,10 +37,10 @@ fn before_a_roll_analyse_gives_a_move_for_each_face() {
 }
 
 #[test]
-fn a_person_can_err_undo_ask_and_win() {
-    let workshop = Workshop::new().with_network("chaturanga");
+fn play_handles_illegal_moves_undo_hints_and_saving() {
+    let dir = TestDir::new().with_network("chaturanga");
     let script = "Qd4\nundo\ng1g2\nundo\nlevel 11\nhint\nRg8\nsave game.pgn\nsave game.pgn\nKb5";
-    let output = workshop.converse(&format!("play {MATE_IN_ONE}"), script);
+    let output = dir.run(&format!("play {MATE_IN_ONE}"), script);
     let expected = [
         "`Qd4` is not one legal move",
         "no move to take back",
@@ -54,16 +54,35 @@ fn a_person_can_err_undo_ask_and_win() {
     expected.iter().fold(output.as_str(), |rest, part| {
         rest.split_once(part).unwrap_or_else(|| panic!("no `{part}` in {output}")).1
     });
-    assert_eq!(read_pgn_game(&workshop.read("game.pgn"), None).unwrap().turns().len(), 1);
+    assert_eq!(read_pgn_game(&dir.read("game.pgn"), None).unwrap().turns().len(), 1);
 }
 
 #[test]
 fn dice_are_shown_and_undo_does_not_change_them() {
-    let workshop = Workshop::new().with_network("sarvatobhadra");
+    let dir = TestDir::new().with_network("sarvatobhadra");
     let script = "Kd8\nundo\n".repeat(12);
-    let output =
-        workshop.converse("play --checkpoint sarvatobhadra.safetensors --side black --seed 3", script);
+    let output = dir.run("play --checkpoint sarvatobhadra.safetensors --side black --seed 3", script);
     let rolls: Vec<&str> = output.lines().filter(|line| line.starts_with("The engine rolls [")).collect();
     assert!(rolls.len() == 13 && rolls[1..].iter().all(|roll| *roll == rolls[1]), "{output}");
     assert!(output.contains("    h  g  f  e  d  c  b  a"), "Black's army stands nearest");
+}
+
+#[test]
+fn analyse_gives_no_score_for_a_move_that_was_never_searched() {
+    let dir = TestDir::new().with_network("chaturanga");
+    let command = "analyse --checkpoint chaturanga.safetensors --nodes 5 --lines 40";
+    let found = dir.json(command);
+    let lines = found["lines"].as_array().unwrap();
+    for line in lines {
+        assert_eq!(
+            ["value", "wdl", "centipawns"].map(|key| line[key].is_null()),
+            [line["visits"] == 0; 3],
+            "{line}"
+        );
+    }
+    let unsearched = lines.iter().filter(|line| line["visits"] == 0).count();
+    assert!(
+        unsearched >= 11 && dir.run(command, "").matches("not searched").count() == unsearched,
+        "{found}"
+    );
 }

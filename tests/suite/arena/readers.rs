@@ -1,11 +1,11 @@
 //! PGN, books and test suites as people have them.
 
-use chaturanga::arena::read_pgn_game;
+use chaturanga::arena::{Results, Settings, Tournament, read_pgn_game};
 use chaturanga::game::{Game, Pgn, Rules};
 use chaturanga::random;
 use rand::RngExt;
 
-use super::workshop::{Workshop, tags};
+use super::test_dir::{TestDir, tags};
 use crate::common::{random_game, random_rules};
 
 const SHATRANJ: &str = "rnbkqbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBKQBNR";
@@ -77,7 +77,7 @@ fn damaged_and_deeply_nested_pgn_never_panics() {
 
 #[test]
 fn rate_reads_chess_in_any_encoding_and_says_what_it_left_out() {
-    let workshop = Workshop::new();
+    let dir = TestDir::new();
     let game = |black: &str, end: &str| {
         format!("[White \"Müller\"]\n[Black \"{black}\"]\n\n1. e4 e5 2. O-O {end}\n")
     };
@@ -85,83 +85,142 @@ fn rate_reads_chess_in_any_encoding_and_says_what_it_left_out() {
         + &game("Möller", "Nf6 1/2-1/2")
         + &game("Möller", "*")
         + &game("Müller", "0-1");
-    workshop.write("utf8.pgn", &pgn);
-    workshop.write("latin1.pgn", pgn.chars().map(|letter| letter as u8).collect::<Vec<_>>());
-    workshop.write(
+    dir.write("utf8.pgn", &pgn);
+    dir.write("latin1.pgn", pgn.chars().map(|letter| letter as u8).collect::<Vec<_>>());
+    dir.write(
         "utf16.pgn",
         format!("\u{feff}{pgn}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
     );
-    let rated = workshop.call("rate --pgn utf8.pgn");
+    let rated = dir.call("rate --pgn utf8.pgn");
     assert_eq!((&rated["games"], &rated["players"][1]["name"]), (&2.into(), &"Möller".into()));
     assert_eq!(rated["warnings"].as_array().unwrap().len(), 2);
-    assert_eq!(
-        [workshop.call("rate --pgn latin1.pgn"), workshop.call("rate --pgn utf16.pgn")],
-        [rated.clone(), rated]
-    );
-    workshop.refuses("rate --pgn utf8.pgn --replay", &["utf8.pgn: line 4: `e4` is not a legal move"]);
+    assert_eq!([dir.call("rate --pgn latin1.pgn"), dir.call("rate --pgn utf16.pgn")], [rated.clone(), rated]);
+    dir.refuses("rate --pgn utf8.pgn --replay", &["utf8.pgn: line 4: `e4` is not a legal move"]);
 }
 
 #[test]
 fn compressed_binary_and_empty_files_are_named() {
-    let workshop = Workshop::new();
-    workshop.write("packed", b"\x1f\x8b\x08\x00\x00\x00");
-    workshop.write("binary", b"\x7fELF\x02\x00\x00");
-    workshop.write("empty", "\n");
+    let dir = TestDir::new();
+    dir.write("packed", b"\x1f\x8b\x08\x00\x00\x00");
+    dir.write("binary", b"\x7fELF\x02\x00\x00");
+    dir.write("empty", "\n");
     for command in ["rate --pgn", "match random random --book", "solve random --book"] {
-        workshop.call_fails(&format!("{command} packed"), &["packed is a compressed (gzip) file"]);
-        workshop.call_fails(&format!("{command} binary"), &["binary is a binary file"]);
-        workshop.call_fails(&format!("{command} empty"), &["empty", "holds no"]);
-        workshop.call_fails(&format!("{command} missing"), &["cannot read", "missing"]);
+        dir.call_fails(&format!("{command} packed"), &["packed is a compressed (gzip) file"]);
+        dir.call_fails(&format!("{command} binary"), &["binary is a binary file"]);
+        dir.call_fails(&format!("{command} empty"), &["empty", "holds no"]);
+        dir.call_fails(&format!("{command} missing"), &["cannot read", "missing"]);
     }
 }
 
 #[test]
 fn books_give_each_opening_to_both_players() {
-    let workshop = Workshop::new();
+    let dir = TestDir::new();
     let board = "rnekfenr/pppppppp/8/8/8/4P3/PPPP1PPP/RNEKFENR";
     let lines = [" b - - id \"a;b\"; c0 \"x\";", " b 0 1", " b KQkq - 0 1;", " b", "\tb - - hmvc 0; fmvn 1"];
-    workshop.write(
+    dir.write(
         "book.txt",
         format!("\u{feff}# mine\r\n{}", lines.map(|rest| format!("{board}{rest}\r\n\r\n")).concat()),
     );
-    workshop.call("match random random --rules shatranj --book book.txt --games 10 --pgn epd.pgn");
+    dir.call("match random random --rules shatranj --book book.txt --games 10 --pgn epd.pgn");
     let start = "rnbkqbnr/pppppppp/8/8/8/4P3/PPPP1PPP/RNBKQBNR b - - 0 1";
-    assert_eq!(tags(&workshop.read("epd.pgn"), "FEN"), [start; 10]);
+    assert_eq!(tags(&dir.read("epd.pgn"), "FEN"), [start; 10]);
 
-    workshop.write("book.pgn", "1. a3 h6 2. b3 *\n1. h3 a6 *");
-    workshop.call("match random material --book book.pgn --opening-plies 2 --games 4 --pgn pgn.pgn");
-    let pgn = workshop.read("pgn.pgn");
+    dir.write("book.pgn", "1. a3 h6 2. b3 *\n1. h3 a6 *");
+    dir.call("match random material --book book.pgn --opening-plies 2 --games 4 --pgn pgn.pgn");
+    let pgn = dir.read("pgn.pgn");
     let openings: Vec<&str> =
         pgn.lines().filter(|line| line.starts_with("1. ")).map(|line| &line[..27]).collect();
     let (first, second) = ("1. a3 {book} 1... h6 {book}", "1. h3 {book} 1... a6 {book}");
     assert_eq!((openings, pgn.matches("{book}").count()), (vec![first, first, second, second], 8));
     assert_eq!(tags(&pgn, "White"), ["random", "material", "random", "material"]);
 
-    workshop.write("bad.pgn", "1. a3 *\n\n1. a4 *");
-    workshop.call_fails("match random random --book bad.pgn", &["bad.pgn: line 3: `a4`"]);
-    workshop.write("bad.epd", format!("{board} b\nk7/8/8/8/8/8/8/K7 w"));
-    workshop.call_fails("match random random --book bad.epd", &["bad.epd: line 2: the game is over"]);
+    dir.write("bad.pgn", "1. a3 *\n\n1. a4 *");
+    dir.call_fails("match random random --book bad.pgn", &["bad.pgn: line 3: `a4`"]);
+    dir.write("bad.epd", format!("{board} b\nk7/8/8/8/8/8/8/K7 w"));
+    dir.call_fails("match random random --book bad.epd", &["bad.epd: line 2: the game is over"]);
 }
 
 #[test]
 fn solve_checks_best_moves_avoided_moves_and_mates() {
-    let workshop = Workshop::new().with_network("chaturanga");
+    let dir = TestDir::new().with_network("chaturanga");
     let (in_one, in_two) = ("k7/7p/1K6/8/8/8/8/6R1 w - -", "k7/7p/8/1K6/8/8/8/6R1 w - -");
     let lines = [
         (in_one, "bm Rg8#; id \"one\";", true),
         (in_one, "bm Rg7 Rg6", false),
         (in_one, "am g1g8;", false),
+        (in_one, "am Rg7; am Rg8;", false),
+        (in_one, "bm Rg7; bm Rg8;", true),
         (in_two, "dm 2;", true),
         (in_two, "bm Kb6; dm 1;", false),
     ];
-    workshop.write("suite.epd", lines.map(|(fen, operations, _)| format!("{fen} {operations}\n")).concat());
+    dir.write("suite.epd", lines.map(|(fen, operations, _)| format!("{fen} {operations}\n")).concat());
     for player in ["material", "chaturanga.safetensors"] {
-        let report = workshop.json(&format!("solve suite.epd --player {player} --nodes 20000"));
+        let report = dir.json(&format!("solve suite.epd --player {player} --nodes 20000"));
         let solved: Vec<_> =
             report["problems"].as_array().unwrap().iter().map(|problem| &problem["solved"]).collect();
         assert_eq!(solved, lines.map(|line| serde_json::Value::from(line.2)).each_ref(), "{report}");
-        assert_eq!((&report["solved"], &report["problems"][0]["id"]), (&2.into(), &"one".into()));
+        assert_eq!((&report["solved"], &report["problems"][0]["id"]), (&3.into(), &"one".into()));
     }
-    workshop.write("bad.epd", format!("{in_one} bm Rg8;\n{in_one} bm Rh8;"));
-    workshop.refuses("solve bad.epd --player material", &["bad.epd: line 2: bm: `Rh8` is not a legal move"]);
+    dir.write("bad.epd", format!("{in_one} bm Rg8;\n{in_one} bm Rh8;"));
+    dir.refuses("solve bad.epd --player material", &["bad.epd: line 2: bm: `Rh8` is not a legal move"]);
+    dir.write("bad.epd", format!("{in_one} dm 1; dm 2;"));
+    dir.call_fails("solve material --book bad.epd", &["line 1: `dm` is given twice"]);
+}
+
+#[test]
+fn an_unclosed_comment_never_swallows_the_next_game() {
+    let padding = "e6 ".repeat(2000);
+    let next_games =
+        ["\n\n[White \"C\"]\n1. d3 {ok} 0-1", "\r [Result \"0-1\"] 1. d3 {ok} 0-1", " 1-0\n1. d3 {ok} 0-1"];
+    for pgn in next_games.map(|next| format!("[White \"A\"]\n1. e3 {{lost {padding}\ne6{next}")) {
+        let message = read_pgn_game(&pgn, None).unwrap_err().to_string();
+        assert_eq!(message, "line 2: the comment that `{` opens is never closed");
+    }
+    let wrapped = "[Variant \"sarvatobhadra\"] 1. e3 {as in a game won 1-0\n\n[%clk 0:01] [%roll\r\n1]} *";
+    assert_eq!(read_pgn_game(wrapped, None).unwrap().turns().len(), 1);
+}
+
+#[test]
+fn replay_refuses_a_result_that_contradicts_the_board() {
+    let dir = TestDir::new();
+    let (mate, baring) = ("k7/7p/1K6/8/8/8/8/6R1 w", "k7/8/8/8/8/8/7p/K6R w");
+    let repetition = "Rg2 Kb8 Rg1 Ka8 Rg2 Kb8 Rg1 Ka8";
+    let cases = [
+        (mate, "Rg8# 1-0".into(), None),
+        (mate, "Rg8# 0-1".into(), Some("the result is 0-1, but the last move ends the game 1-0 (checkmate)")),
+        (mate, "Rg8# 1/2-1/2".into(), Some("(checkmate)")),
+        (baring, "Rxh2 1/2-1/2".into(), Some("(bare raja)")),
+        // Another referee may play on.
+        (baring, "Rxh2 Kb8 0-1".into(), None),
+        (mate, format!("{repetition} 1-0"), None),
+        (mate, format!("[Ending \"repetition\"] {repetition} 1-0"), Some("(repetition)")),
+    ];
+    for (fen, moves, expected) in cases {
+        dir.write("games.pgn", format!("[White \"A\"][Black \"B\"][FEN \"{fen}\"]\n{moves}"));
+        let error = Results::default()
+            .replay_pgn(&dir.path("games.pgn"), None)
+            .err()
+            .map(|error| format!("{error:#}"));
+        assert_eq!(error.is_some(), expected.is_some(), "{moves}: {error:?}");
+        assert!(
+            error.zip(expected).is_none_or(|(error, part)| error.contains("line 2") && error.contains(part))
+        );
+    }
+}
+
+#[test]
+fn a_book_of_another_variant_gets_a_notice() {
+    let dir = TestDir::new();
+    for (variant, is_other) in [("Shatranj", true), ("makruk", true), ("CHATURANGA", false)] {
+        dir.write("book.pgn", format!("1. a3 *\n[Variant \"{variant}\"] 1. e3 *"));
+        let mut settings = Settings::default();
+        settings.set_players(vec!["random".parse().unwrap(); 2]);
+        settings
+            .set("games", "2")
+            .and_then(|()| settings.set("book", dir.path("book.pgn").to_str().unwrap()))
+            .unwrap();
+        let notices = Tournament::open_match(&settings, &Default::default()).unwrap().notices().concat();
+        let expected = format!("line 2 is tagged {}, but is played as chaturanga", variant.to_lowercase());
+        assert!(if is_other { notices.contains(&expected) } else { notices.is_empty() }, "{notices}");
+    }
 }

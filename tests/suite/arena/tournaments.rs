@@ -7,7 +7,7 @@ use chaturanga::game::{Game, Rules};
 use chaturanga::network::Network;
 use serde_json::{Value, json};
 
-use super::workshop::{Workshop, games, tags};
+use super::test_dir::{TestDir, games, tags};
 
 fn replayed(pgn: &str) -> Vec<Game> {
     games(pgn).iter().map(|game| read_pgn_game(game, None).unwrap()).collect()
@@ -23,13 +23,13 @@ fn names(standings: &Value) -> HashSet<&str> {
 }
 
 #[test]
-fn a_match_records_true_games_whatever_the_threads() {
-    let workshop = Workshop::new().with_network("shatranj");
+fn a_match_records_the_same_legal_games_at_any_concurrency() {
+    let dir = TestDir::new().with_network("shatranj");
     let command = "match material shatranj.safetensors,nodes=10 --games 11 --nodes 300";
-    let report = workshop.json(&format!("{command} --concurrency 1 --pgn one.pgn"));
-    assert_eq!(workshop.json(&format!("{command} --concurrency 3 --pgn three.pgn")), report);
-    let pgn = workshop.read("one.pgn");
-    assert_eq!(undated(&pgn), undated(&workshop.read("three.pgn")));
+    let report = dir.json(&format!("{command} --concurrency 1 --pgn one.pgn"));
+    assert_eq!(dir.json(&format!("{command} --concurrency 3 --pgn three.pgn")), report);
+    let pgn = dir.read("one.pgn");
+    assert_eq!(undated(&pgn), undated(&dir.read("three.pgn")));
     assert_eq!(tags(&pgn, "Variant"), ["shatranj"; 11], "a checkpoint brings its own rules");
 
     let played = replayed(&pgn);
@@ -49,9 +49,9 @@ fn a_match_records_true_games_whatever_the_threads() {
 
 #[test]
 fn both_games_of_a_sarvatobhadra_pair_have_the_same_dice() {
-    let workshop = Workshop::new();
-    let report = workshop.call("match material random --rules sarvatobhadra --games 20 --pgn games.pgn");
-    let (played, mut compared) = (replayed(&workshop.read("games.pgn")), 0);
+    let dir = TestDir::new();
+    let report = dir.call("match material random --rules sarvatobhadra --games 20 --pgn games.pgn");
+    let (played, mut compared) = (replayed(&dir.read("games.pgn")), 0);
     for (one, other) in played.chunks(2).flat_map(|pair| pair[0].turns().iter().zip(pair[1].turns()).skip(8))
     {
         if one.before.roll().is_some() && !one.before.in_check() && !other.before.in_check() {
@@ -68,17 +68,16 @@ fn both_games_of_a_sarvatobhadra_pair_have_the_same_dice() {
 
 #[test]
 fn duplicates_are_counted_and_warned_of() {
-    let workshop = Workshop::new().with_network("chaturanga");
+    let dir = TestDir::new().with_network("chaturanga");
     let player = "@chaturanga.safetensors";
-    let report =
-        workshop.call(&format!("match {player} {player},nodes=9 --nodes 4 --games 6 --opening-plies 0"));
+    let report = dir.call(&format!("match {player} {player},nodes=9 --nodes 4 --games 6 --opening-plies 0"));
     assert_eq!((&report["duplicates"], &report["player"]), (&json!(4), &json!("chaturanga (4 nodes)")));
     assert!(report["warnings"][0].as_str().unwrap().contains("4 of 6 games repeat"));
 }
 
 #[test]
 fn adjudication_is_recorded() {
-    let workshop = Workshop::new();
+    let dir = TestDir::new();
     let cases = [
         ("material,nodes=20 --win-score 150 --win-moves 2", "adjudicated win"),
         ("material --draw-score 2000 --draw-moves 3 --draw-after 9", "adjudicated draw"),
@@ -86,9 +85,8 @@ fn adjudication_is_recorded() {
         ("random --win-score 1 --draw-score 9000 --draw-after 0 --max-moves 9", "move limit"),
     ];
     for (number, (flags, ending)) in cases.into_iter().enumerate() {
-        let report =
-            workshop.call(&format!("match material,nodes=3000 {flags} --games 2 --pgn {number}.pgn"));
-        let pgn = workshop.read(&format!("{number}.pgn"));
+        let report = dir.call(&format!("match material,nodes=3000 {flags} --games 2 --pgn {number}.pgn"));
+        let pgn = dir.read(&format!("{number}.pgn"));
         assert_eq!(
             (tags(&pgn, "Ending"), tags(&pgn, "Termination")),
             (vec![ending; 2], vec!["adjudication"; 2])
@@ -99,109 +97,112 @@ fn adjudication_is_recorded() {
 
 #[test]
 fn the_sprt_stops_a_match_and_it_stays_stopped() {
-    let workshop = Workshop::new();
+    let dir = TestDir::new();
     for (players, verdict) in [("material random", "H1"), ("random material", "H0")] {
         let command = format!("match {players} --nodes 100 --sprt -20,50 --pgn {verdict}.pgn");
-        let report = workshop.call(&command);
+        let report = dir.call(&command);
         assert!(report["sprt"]["verdict"] == verdict && report["games"].as_u64().unwrap() < 100, "{report}");
-        assert_eq!(workshop.call(&command), report);
-        assert_eq!(report["games"], games(&workshop.read(&format!("{verdict}.pgn"))).len());
+        assert_eq!(dir.call(&command), report);
+        assert_eq!(report["games"], games(&dir.read(&format!("{verdict}.pgn"))).len());
     }
 }
 
 #[test]
 fn a_file_cut_at_any_point_resumes_to_the_same_games() {
-    let workshop = Workshop::new();
+    let dir = TestDir::new();
     let command = "match material random --nodes 50 --games 3 --max-moves 6 --pgn games.pgn";
-    let (report, whole) = (workshop.call(command), workshop.read("games.pgn"));
+    let (report, whole) = (dir.call(command), dir.read("games.pgn"));
     let first = games(&whole)[0].len();
     for cut in (0..whole.len()).step_by(11).chain(first - 12..first + 28) {
-        workshop.write("games.pgn", &whole[..cut]);
-        assert_eq!(workshop.call(command), report, "cut at {cut}");
-        assert_eq!(undated(&workshop.read("games.pgn")), undated(&whole), "cut at {cut}");
+        dir.write("games.pgn", &whole[..cut]);
+        assert_eq!(dir.call(command), report, "cut at {cut}");
+        assert_eq!(undated(&dir.read("games.pgn")), undated(&whole), "cut at {cut}");
     }
 }
 
 #[test]
-fn other_games_and_other_files_are_never_harmed() {
-    let workshop = Workshop::new();
+fn other_games_and_other_files_are_never_changed() {
+    let dir = TestDir::new();
     let theirs = "[White \"A\"]\n[Black \"B\"]\n\n1. e4 e5";
-    workshop.write("games.pgn", theirs);
+    dir.write("games.pgn", theirs);
     for seed in [1, 2, 1] {
         assert_eq!(
-            workshop.call(&format!("match random random --games 2 --seed {seed} --pgn games.pgn"))["games"],
+            dir.call(&format!("match random random --games 2 --seed {seed} --pgn games.pgn"))["games"],
             2
         );
     }
-    let pgn = workshop.read("games.pgn");
+    let pgn = dir.read("games.pgn");
     assert!(pgn.starts_with(theirs) && games(&pgn).len() == 4, "{pgn}");
-    workshop.write("notes.txt", "Dear diary");
-    workshop.call_fails("match random random --pgn notes.txt", &["notes.txt: line 1: `Dear`"]);
-    assert_eq!(workshop.read("notes.txt"), "Dear diary");
+    dir.write("notes.txt", "Dear diary");
+    dir.call_fails("match random random --pgn notes.txt", &["notes.txt: line 1: `Dear`"]);
+    assert_eq!(dir.read("notes.txt"), "Dear diary");
 }
 
 #[test]
 fn a_tournament_is_extended_but_never_mixed_with_another() {
-    let workshop = Workshop::new();
+    let dir = TestDir::new();
     let command = "tournament material random random --nodes 50 --anchor random --out event";
-    assert_eq!(workshop.json(&format!("{command} --games 2"))["games"], 6);
-    let standings = workshop.json(&format!("{command} --games 6"));
+    assert_eq!(dir.json(&format!("{command} --games 2"))["games"], 6);
+    let standings = dir.json(&format!("{command} --games 6"));
     assert_eq!(
         (names(&standings), &standings["games"]),
         (["material", "random", "random#2"].into(), &json!(18))
     );
-    assert_eq!(workshop.json("rate --pgn event/games.pgn --anchor random --replay"), standings);
-    assert_eq!(serde_json::from_str::<Value>(&workshop.read("event/standings.json")).unwrap(), standings);
-    assert_eq!(workshop.read("event/crosstable.csv").lines().nth(1), Some("material,,6 of 6,6 of 6"));
-    workshop.refuses(&format!("{command} --seed 1"), &["event holds another tournament", "seed 0 and not 1"]);
-    workshop.call_fails("tournament material random random --out event", &["50 nodes", "1000 nodes"]);
+    assert_eq!(dir.json("rate --pgn event/games.pgn --anchor random --replay"), standings);
+    assert_eq!(serde_json::from_str::<Value>(&dir.read("event/standings.json")).unwrap(), standings);
+    assert_eq!(dir.read("event/crosstable.csv").lines().nth(1), Some("material,,6 of 6,6 of 6"));
+    dir.refuses(&format!("{command} --seed 1"), &["event holds another tournament", "seed 0 and not 1"]);
+    dir.call_fails("tournament material random random --out event", &["50 nodes", "1000 nodes"]);
 }
 
 #[test]
 fn a_run_folder_is_sampled_once_and_plotted_against_its_time() {
-    let workshop = Workshop::new();
-    workshop.write("run/config.toml", "[rules]\npreset = \"shatranj\"");
+    let dir = TestDir::new();
+    dir.write("run/config.toml", "[rules]\npreset = \"shatranj\"");
     let save = |generation: u64| {
-        let path = workshop.path(&format!("run/checkpoints/gen-{generation:06}.safetensors"));
+        let path = dir.path(&format!("run/checkpoints/gen-{generation:06}.safetensors"));
         Network::untrained(Rules::preset("shatranj").unwrap(), generation).save(&path).unwrap();
     };
     (0..5).for_each(save);
     let command =
         "tournament random @run --gauntlet true --sample 3 --games 2 --nodes 2 --max-moves 10 --out event";
-    let standings = workshop.call(command);
+    let standings = dir.call(command);
     assert_eq!((names(&standings).len(), &standings["games"]), (4, &json!(6)));
     let sampled =
-        serde_json::from_str::<Value>(&workshop.read("event/event.json")).unwrap()["samples"].to_string();
+        serde_json::from_str::<Value>(&dir.read("event/event.json")).unwrap()["samples"].to_string();
     assert!(
         ["000000", "000002", "000004"].iter().all(|generation| sampled.contains(generation)),
         "{sampled}"
     );
-    assert!(workshop.read("event/elo.svg").contains("Seconds of training"));
+    assert!(dir.read("event/elo.svg").contains("Seconds of training"));
     save(5);
-    assert_eq!(workshop.call(command), standings, "a run that trains on must not change the players");
+    assert_eq!(dir.call(command), standings, "a run that trains on must not change the players");
 }
 
 #[test]
-fn a_toml_file_describes_a_whole_event() {
-    let workshop = Workshop::new();
-    workshop.write("plans/book.pgn", "1. a3 h6 *");
+fn a_toml_file_describes_a_whole_tournament() {
+    let dir = TestDir::new();
+    dir.write("plans/book.pgn", "1. a3 h6 *");
     let event = "games = 2\nnodes = 30\nbook = 'book.pgn'\nout = 'out'\nmax-moves = 5\n\
         [rules]\npreset = 'shatranj'\nelephant = 'silver'\n\
         [[players]]\nplayer = 'material'\nname = 'Slow'\ntc = '40/60+0.5'\n\
         [[players]]\nplayer = 'material,name=Quick'\n";
-    workshop.write("plans/event.toml", event.replace("40/60+0.5", "400/1+0.01"));
-    assert_eq!(workshop.json("tournament plans/event.toml --games 1 --time-margin 60000")["games"], 1);
-    let pgn = workshop.read("plans/out/games.pgn");
+    dir.write("plans/event.toml", event.replace("40/60+0.5", "400/1+0.01"));
+    assert_eq!(dir.json("tournament plans/event.toml --games 1 --time-margin 60000")["games"], 1);
+    let pgn = dir.read("plans/out/games.pgn");
     let found = ["White", "WhiteLimit", "BlackLimit", "Rules"].map(|name| tags(&pgn, name)[0]);
     assert_eq!(found, ["Slow", "400/1+0.01 s", "30 nodes", "elephant=silver"]);
     assert!(pgn.contains("1. a3 {book}"));
-    workshop.write("typo.toml", "gmaes = 2");
-    workshop.refuses("tournament typo.toml", &["typo.toml", "did you mean `games`"]);
+    dir.write("limits.toml", "nodes = 5\nmovetime = 5");
+    dir.refuses("tournament limits.toml", &["only one of nodes, movetime and tc"]);
+    dir.refuses("match random random --out out", &["--out"]);
+    dir.write("typo.toml", "gmaes = 2");
+    dir.refuses("tournament typo.toml", &["typo.toml", "did you mean `games`"]);
 }
 
 #[test]
 fn bad_arguments_name_their_cause() {
-    let workshop = Workshop::new().with_network("chaturanga");
+    let dir = TestDir::new().with_network("chaturanga");
     let cases: [(&str, &[&str]); 11] = [
         ("match random", &["two players"]),
         ("match random materal", &["did you mean `material`"]),
@@ -215,5 +216,5 @@ fn bad_arguments_name_their_cause() {
         ("tournament random material", &["--out"]),
         ("tournament random material --anchor randon --out event", &["did you mean `random`"]),
     ];
-    cases.into_iter().for_each(|(arguments, parts)| workshop.call_fails(arguments, parts));
+    cases.into_iter().for_each(|(arguments, parts)| dir.call_fails(arguments, parts));
 }

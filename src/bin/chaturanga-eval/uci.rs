@@ -4,11 +4,11 @@ use std::io::{self, BufReader, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chaturanga::arena;
 use chaturanga::game::Rules;
 use chaturanga::network::Network;
+use chaturanga::{arena, uci};
 
-use crate::common::RuleFlags;
+use crate::common::{RuleFlags, log};
 
 #[derive(clap::Args, Default)]
 pub struct NetworkFlags {
@@ -26,19 +26,16 @@ impl NetworkFlags {
         let rules = self.rules.or(own.as_ref().map(|network| network.info().rules).unwrap_or_default())?;
         let network = own.map_or_else(|| Network::shipped(&rules), Ok)?;
         if let Some(notice) = network.fit(&rules)? {
-            eprintln!("note: {notice}");
+            log(format_args!("note: {notice}"));
         }
         Ok((network, rules))
     }
 }
 
 pub fn run_uci(flags: NetworkFlags) -> Result<()> {
-    let is_told = flags.rules.rules.is_some() || !flags.rules.changes.is_empty();
-    let rules = is_told.then(|| flags.open()).transpose()?.map(|(_, rules)| rules);
+    let rules = flags.rules.are_given().then(|| flags.open()).transpose()?.map(|(_, rules)| rules);
     if io::stdin().is_terminal() {
-        eprintln!(
-            "This is a UCI engine; `quit` leaves it. `chaturanga-eval --help` lists the other commands."
-        );
+        log("This is a UCI engine; `quit` leaves it. `chaturanga-eval --help` lists the other commands.");
     }
-    arena::serve_uci(flags.checkpoint.as_deref(), rules, BufReader::new(io::stdin()), io::stdout())
+    uci::serve_uci(flags.checkpoint.as_deref(), rules, BufReader::new(io::stdin()), io::stdout())
 }

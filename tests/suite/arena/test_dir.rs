@@ -12,9 +12,9 @@ use tempfile::TempDir;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_chaturanga-eval");
 
-pub struct Workshop(TempDir);
+pub struct TestDir(TempDir);
 
-impl Workshop {
+impl TestDir {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
@@ -58,14 +58,14 @@ impl Workshop {
     }
 
     /// The output of a command that must succeed.
-    pub fn converse(&self, arguments: &str, input: impl AsRef<[u8]>) -> String {
+    pub fn run(&self, arguments: &str, input: impl AsRef<[u8]>) -> String {
         let output = self.output(arguments, input.as_ref());
         assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }
 
     pub fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.converse(&format!("{arguments} --json"), "")).unwrap()
+        serde_json::from_str(&self.run(&format!("{arguments} --json"), "")).unwrap()
     }
 
     /// Asserts that a command fails with one message that has each of these parts.

@@ -5,11 +5,11 @@ use std::sync::atomic::AtomicBool;
 use anyhow::Context;
 use rand::seq::IndexedRandom;
 
-use super::{Fault, Player, Reply, Request};
-use crate::arena::Score;
+use super::{MoveReply, MoveRequest, Player, PlayerError};
 use crate::game::Game;
 use crate::random::{self, Random};
 use crate::search::Engine;
+use crate::uci::Score;
 
 pub(super) const NO_MOVE: &str = "a move was asked for where none is legal";
 
@@ -23,26 +23,41 @@ impl Default for RandomMover {
 }
 
 impl Player for RandomMover {
-    fn new_game(&mut self, random: Random, _: &AtomicBool) -> Result<(), Fault> {
+    fn new_game(&mut self, random: Random, _: &AtomicBool) -> Result<(), PlayerError> {
         self.0 = random;
         Ok(())
     }
 
-    fn think(&mut self, game: &Game, _: &Request, _: &AtomicBool) -> Result<Reply, Fault> {
+    fn choose_move(
+        &mut self,
+        game: &Game,
+        _: &MoveRequest,
+        _: &AtomicBool,
+    ) -> Result<MoveReply, PlayerError> {
         let played = *game.position().move_list().choose(&mut self.0).context(NO_MOVE)?;
-        Ok(Reply { played, score: None, depth: 0 })
+        Ok(MoveReply::without_score(played))
     }
 }
 
 impl Player for Engine {
-    fn new_game(&mut self, _: Random, _: &AtomicBool) -> Result<(), Fault> {
+    fn new_game(&mut self, _: Random, _: &AtomicBool) -> Result<(), PlayerError> {
         Engine::new_game(self);
         Ok(())
     }
 
-    fn think(&mut self, game: &Game, request: &Request, stop: &AtomicBool) -> Result<Reply, Fault> {
+    fn choose_move(
+        &mut self,
+        game: &Game,
+        request: &MoveRequest,
+        stop: &AtomicBool,
+    ) -> Result<MoveReply, PlayerError> {
         let analysis = self.search(game, &request.limits(), stop, &mut |_| {})?;
         let score = Some(Score::new(analysis.wdl, analysis.proof));
-        Ok(Reply { played: analysis.best_move().context(NO_MOVE)?, score, depth: analysis.depth })
+        Ok(MoveReply {
+            played: analysis.best_move().context(NO_MOVE)?,
+            score,
+            later_bound: None,
+            depth: analysis.depth,
+        })
     }
 }

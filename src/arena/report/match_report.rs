@@ -5,8 +5,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::arena::{Estimate, Pentanomial, Results, Sprt, SprtModel, Tally, Verdict};
+use crate::arena::Results;
 use crate::game::Rules;
+use crate::stats::{Estimate, Pentanomial, Sprt, SprtModel, Tally, Verdict};
 
 /// A match from its first player's side. It prints as a summary, and serialises as `--json`.
 #[derive(Clone, Debug, Serialize)]
@@ -65,8 +66,9 @@ pub struct SprtState {
 
 impl MatchReport {
     pub(crate) fn new(results: &Results, rules: Rules, sprt: Option<Sprt>, finished: bool) -> Self {
-        let (meeting, players) = (results.meeting(0, 1), &results.players);
-        let pairs = meeting.pentanomial();
+        let (games, players, names) =
+            (results.head_to_head(0, 1), &results.roster.players, results.roster.unique_names());
+        let pairs = games.pentanomial();
         let state = |test: Sprt| SprtState {
             test,
             llr: test.llr(pairs),
@@ -74,16 +76,16 @@ impl MatchReport {
             verdict: test.verdict(pairs),
         };
         Self {
-            player: players[0].name.clone(),
-            opponent: players[1].name.clone(),
+            player: names[0].clone(),
+            opponent: names[1].clone(),
             rules: rules.to_string(),
             finished,
-            games: meeting.total().games(),
-            tally: meeting.total(),
-            estimate: meeting.estimate(),
+            games: games.total().games(),
+            tally: games.total(),
+            estimate: games.estimate(),
             pentanomial: pairs,
-            as_white: meeting.by_side[0],
-            as_black: meeting.by_side[1],
+            as_white: games.by_side[0],
+            as_black: games.by_side[1],
             sprt: sprt.map(state),
             endings: results.endings.clone(),
             forfeits: [players[0].forfeits, players[1].forfeits],
@@ -110,13 +112,13 @@ impl fmt::Display for MatchReport {
         let interval = format!("95%: {:+.1} to {:+.1}", estimate.low, estimate.high);
         let interval = if estimate.bound.is_some() { "95%; one side took every point" } else { &interval };
         let figures = [
-            ("Pairs 0 ½ 1 1½ 2", self.pentanomial.0.map(|count| count.to_string()).join(" ")),
+            ("Pentanomial (0-2)", self.pentanomial.0.map(|count| count.to_string()).join(" ")),
             ("Elo", format!("{estimate:.1} ({interval})")),
             (
                 "Normalised Elo",
                 format!("{:+.1} ± {:.1}", estimate.normalised_elo, estimate.normalised_margin),
             ),
-            ("Superiority", format!("{:.1}%", 100.0 * estimate.superiority)),
+            ("LOS", format!("{:.1}%", 100.0 * estimate.superiority)),
         ];
         rows.extend(figures.map(|(name, value)| (name.to_owned(), value)));
         rows.extend(self.sprt.map(|state| ("SPRT".to_owned(), state.to_string())));

@@ -1,0 +1,233 @@
+//! Tuning the search's constants by SPSA, in games of one network against itself.
+
+mod parameters;
+mod spsa;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result, bail, ensure};
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::limit::DEFAULT_LIMIT;
+use super::openings::Openings;
+use super::players::{CheckpointLoader, NetworkPlayer, input_files, load_players};
+use super::referee::{ClockedPlayer, Referee};
+use super::{Limit, Settings, state_file};
+use crate::game::Side;
+use crate::network::Architecture;
+use crate::search::Algorithm;
+use crate::uci::{find_tunable, require_tuning_build};
+use crate::{files, random};
+use spsa::{Perturbation, Spsa};
+
+const VERSION: u32 = 1;
+const DEFAULT_GAMES: u64 = 20_000;
+/// The pairs for each thread that are played from the same values. Fewer would leave threads idle.
+const BATCH_PAIRS_PER_THREAD: u64 = 8;
+
+/// What to tune, and where the progress is kept. [`Settings`] gives the player and the games.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TuneOptions {
+    /// Each `NAME`, `NAME=START` or `NAME=START,STEP`. None means all that affect the games.
+    pub parameters: Vec<String>,
+    /// At the end, one net win moves each value by this share of its step.
+    pub learning_rate: f64,
+    /// The file from which the same settings resume.
+    pub state: PathBuf,
+}
+
+impl Default for TuneOptions {
+    fn default() -> Self {
+        Self { parameters: Vec::new(), learning_rate: 0.002, state: "tune.json".into() }
+    }
+}
+
+/// A tuning session. It needs a build with the cargo feature `tuning`.
+pub struct Tuner {
+    spsa: Spsa,
+    player: NetworkPlayer,
+    limit: Limit,
+    openings: Openings,
+    referee: Referee,
+    seed: u64,
+    concurrency: usize,
+    path: PathBuf,
+    state: State,
+    notices: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    version: u32,
+    /// What must be the same for the session to resume.
+    tuning: Value,
+    pairs: u64,
+    values: Vec<f64>,
+}
+
+/// Where a tuning session stands. It prints as rows of the table of tunables.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TuneReport {
+    /// The games played.
+    pub games: u64,
+    /// The games that there will be.
+    pub planned: u64,
+    /// Each tunable that is being tuned.
+    pub tunables: Vec<TunedValue>,
+}
+
+/// One tunable's result.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TunedValue {
+    /// Its name in the table.
+    pub name: &'static str,
+    /// Where it began.
+    pub start: i32,
+    /// The tuned value.
+    pub value: i32,
+    /// That value before rounding.
+    pub exact: f64,
+}
+
+impl Tuner {
+    /// Tunes the one player of the settings, and resumes if the state file exists.
+    pub fn open(settings: &Settings, options: &TuneOptions, stop: &AtomicBool) -> Result<Self> {
+        require_tuning_build()?;
+        let (learning_rate, path) = (options.learning_rate, options.state.clone());
+        ensure!(
+            learning_rate > 0.0 && learning_rate <= 1.0,
+            "the learning rate must be above 0 and at most 1"
+        );
+        ensure!(settings.players.len() == 1, "tuning needs one player, not {}", settings.players.len());
+        let named = options.parameters.iter().map(|text| parameters::parse_parameter(text));
+        let named: Vec<_> = named.collect::<Result<_>>()?;
+        let (rules, players) = load_players(settings, DEFAULT_LIMIT, &mut CheckpointLoader::newest())?;
+        let config = &players[0][0];
+        let mut player =
+            config.network_player().context("only a checkpoint, a run or `shipped` can be tuned")?.clone();
+        files::check_outputs([&path], input_files(settings, [config]))?;
+        ensure!(!files::is_stream(&path), "{} is no file, so it cannot keep the progress", path.display());
+        if player.options.algorithm == Algorithm::Auto {
+            let is_sparse = matches!(player.network.info().architecture, Architecture::Sparse(_));
+            player.options.algorithm = parameters::default_search(&named, is_sparse && !rules.has_dice());
+        }
+        let (search, limit) = (player.options.algorithm, config.limit);
+        let parameters = parameters::choose(named, &player.tunables, search, limit)?;
+        let spsa =
+            Spsa { parameters, iterations: settings.games_or(DEFAULT_GAMES).div_ceil(2), learning_rate };
+
+        let (openings, referee, seed) =
+            (Openings::new(settings, rules)?, settings.referee(), settings.seed());
+        let described = spsa.parameters.iter().map(|one| format!("{}={},{}", one.name, one.start, one.step));
+        let tuning = json!({
+            "rules": rules.to_string(),
+            "tunables": described.collect::<Vec<_>>(),
+            "player": config.description,
+            "openings": openings.description(),
+            "seed": seed,
+            "adjudication": referee.adjudication,
+            "learning_rate": learning_rate,
+            "build": config.start_and_fingerprint(stop)?,
+        });
+        let mut notices = config.notices.clone();
+        notices.extend(openings.notices(spsa.iterations));
+        notices.push(format!(
+            "tuning {} of the tunables, with {search} at {limit} under {rules}",
+            spsa.parameters.len()
+        ));
+        let state = match state_file::read::<State>(&path, VERSION)? {
+            Some(state) => {
+                let name = path.display();
+                if let Some(difference) = state_file::first_difference(&state.tuning, &tuning) {
+                    bail!(
+                        "{name} holds another tuning, with {difference}; restore that, or choose another --state"
+                    );
+                }
+                ensure!(
+                    state.values.len() == spsa.parameters.len(),
+                    "{name} is damaged: it needs a value for each tunable"
+                );
+                notices.push(format!("resuming after the {} games in {name}", state.pairs.saturating_mul(2)));
+                state
+            }
+            None => State { version: VERSION, tuning, pairs: 0, values: spsa.start_values() },
+        };
+        let concurrency = settings.concurrency(config.threads);
+        Ok(Self { spsa, player, limit, openings, referee, seed, concurrency, path, state, notices })
+    }
+
+    /// What the user should be told before play begins.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    /// Plays until all games are played or `stop` is raised. After each batch of games it saves its
+    /// state and calls `watch`.
+    pub fn play(&mut self, stop: &AtomicBool, watch: &mut dyn FnMut(&Self)) -> Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.concurrency).build()?;
+        state_file::write(&self.path, &self.state)?;
+        while self.state.pairs < self.spsa.iterations {
+            let first = self.state.pairs;
+            let end = self.spsa.iterations.min(first + BATCH_PAIRS_PER_THREAD * self.concurrency as u64);
+            let batch: Option<Vec<_>> = pool.install(|| {
+                (first..end).into_par_iter().map(|pair| self.play_pair(pair, stop)).collect::<Result<_>>()
+            })?;
+            let Some(batch) = batch else { break };
+            for (perturbation, net_wins) in batch {
+                self.spsa.update(&mut self.state.values, &perturbation, net_wins);
+            }
+            self.state.pairs = end;
+            state_file::write(&self.path, &self.state)?;
+            watch(self);
+        }
+        Ok(())
+    }
+
+    /// A pair's two players, and the first one's wins less its losses. `None` if stopped.
+    fn play_pair(&self, pair: u64, stop: &AtomicBool) -> Result<Option<(Perturbation, i32)>> {
+        let mut random = random::stream(random::scramble(self.seed), pair);
+        let perturbation = self.spsa.perturb(&self.state.values, pair, &mut random);
+        let mut engines = [self.player.engine()?, self.player.engine()?];
+        for (engine, values) in engines.iter_mut().zip(&perturbation.values) {
+            let mut tunables = self.spsa.parameters.iter().zip(values);
+            tunables.try_for_each(|(parameter, &value)| engine.set_tunable(parameter.name, value))?;
+        }
+        let (start, mut net_wins) = (self.openings.start(pair), 0);
+        for side in Side::BOTH {
+            let mut players =
+                engines.each_mut().map(|engine| ClockedPlayer::new(engine, self.limit, random.clone()));
+            players.rotate_left(side.index());
+            let Some(game) = self.referee.play(start.opening.clone(), players, start.dice_seed, stop)? else {
+                return Ok(None);
+            };
+            net_wins += i32::from(game.half_points(side)) - 1;
+        }
+        Ok(Some((perturbation, net_wins)))
+    }
+
+    /// The values so far.
+    pub fn report(&self) -> TuneReport {
+        let tunables = self.spsa.parameters.iter().zip(&self.state.values).map(|(parameter, &exact)| {
+            TunedValue { name: parameter.name, start: parameter.start, value: exact.round() as i32, exact }
+        });
+        let games = self.state.pairs.saturating_mul(2);
+        TuneReport { games, planned: games.max(2 * self.spsa.iterations), tunables: tunables.collect() }
+    }
+}
+
+impl fmt::Display for TuneReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "    // After {} games. The rows are those of src/search/tunables.rs.", self.games)?;
+        self.tunables.iter().try_for_each(|TunedValue { name, start, value, .. }| {
+            let row = find_tunable(name).map_err(|_| fmt::Error)?;
+            write!(out, "\n    {name}: {value}, {}..={}, {}; // from {start}", row.min, row.max, row.step)
+        })
+    }
+}
