@@ -122,9 +122,16 @@ impl Position {
             };
             return Some(Outcome { winner, reason: Reason::Stalemate });
         }
-        let too_quiet =
-            rules.quiet_moves > 0 && u32::from(self.quiet_plies()) >= 2 * u32::from(rules.quiet_moves);
-        too_quiet.then_some(Outcome { winner: None, reason: Reason::QuietMoves })
+        (self.plies_to_draw() == 0).then_some(Outcome { winner: None, reason: Reason::QuietMoves })
+    }
+
+    /// How many more quiet plies would draw the game; very many if that rule is off.
+    #[inline(always)]
+    pub(crate) fn plies_to_draw(&self) -> u16 {
+        match self.rules().quiet_moves {
+            0 => u16::MAX,
+            moves => moves.saturating_mul(2).saturating_sub(self.quiet_plies()),
+        }
     }
 
     /// The ending, if any, of a position with a bare Raja.

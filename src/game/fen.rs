@@ -140,6 +140,11 @@ fn check_armies(position: &Position) -> Result<(), String> {
         if size > 16 {
             return Err(format!("{side} has {size} pieces, more than 16"));
         }
+        if size > 1 && rules.is_lone(side) {
+            return Err(format!(
+                "{side} has {size} pieces, but under setup = lone-raja it has only its Raja"
+            ));
+        }
         let misplaced = |square: &Square| {
             square.rank() == first_rank
                 || square.rank() == 7 - first_rank && rules.promotion == Promotion::Minister

@@ -1,6 +1,6 @@
 //! A game: a start position and the turns played from it.
 
-use super::{GameError, Kind, Move, Outcome, Position, Reason, Rules};
+use super::{GameError, Kind, Lookback, Move, Outcome, Position, Reason, Rules};
 
 /// One move, with the position that it was played in.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -67,9 +67,9 @@ impl Game {
     /// How the game has ended, if it has.
     pub fn outcome(&self) -> Option<Outcome> {
         let repeated = || {
-            let limit = usize::from(self.rules().repetitions);
-            let earlier = self.repeatable_hashes().filter(|&hash| hash == self.position.hash());
-            (limit > 0 && earlier.count() + 1 >= limit)
+            let hash_at = |distance: usize| self.turns[self.turns.len() - distance].before.hash();
+            Lookback::RULE
+                .finds_draw(&self.position, self.turns.len(), hash_at)
                 .then_some(Outcome { winner: None, reason: Reason::Repetition })
         };
         self.position.outcome().or_else(repeated)

@@ -3,6 +3,7 @@
 mod attacks;
 mod dice;
 mod ending;
+mod ending_moves;
 mod explain;
 mod fen;
 mod history;
@@ -15,6 +16,7 @@ mod pgn;
 mod piece;
 mod position;
 mod presets;
+mod repetition;
 mod rules;
 mod san;
 mod square;
@@ -31,7 +33,9 @@ pub use rules::{BareKing, Chariot, Elephant, Goal, Promotion, Rules, Setup, Stal
 pub use square::Square;
 
 pub(crate) use attacks::{forward, king_steps};
+pub(crate) use ending_moves::EndingFilter;
 pub(crate) use moves::{MAX_MOVES, MoveList};
+pub(crate) use repetition::{Lookback, PositionHistory};
 pub(crate) use square::Bitboard;
 pub(crate) use threats::{Attacks, Threats};
 

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::Serialize;
@@ -15,6 +15,8 @@ use serde_json::json;
 /// The one metadata key. Several would be written in a random order, and equal files would differ.
 const METADATA_KEY: &str = "chaturanga";
 const LARGEST_FILE: u64 = 8 << 30;
+/// Far beyond what training gives, and yet within half precision.
+const MAX_WEIGHT: f32 = 1e4;
 
 /// An array with its shape.
 #[derive(Clone, PartialEq, Debug)]
@@ -94,13 +96,22 @@ fn checksum(tensors: &Tensors) -> u32 {
     hasher.finalize()
 }
 
-/// The values of a tensor that must have that shape.
+/// The values of a tensor that must have that shape, and weights that a network can run with.
 pub(crate) fn shaped<'a>(tensors: &'a Tensors, name: &str, shape: &[usize]) -> Result<&'a [f32]> {
     let array = tensors.get(name).with_context(|| format!("it has no tensor {name}"))?;
     ensure!(array.shape == shape, "its tensor {name} has shape {:?}, not {shape:?}", array.shape);
-    ensure!(
-        array.values.iter().all(|value| value.is_finite()),
-        "its tensor {name} holds a non-finite number"
-    );
-    Ok(&array.values)
+    ensure_within(name, &array.values, MAX_WEIGHT)
+}
+
+/// The values of a tensor, which must all be finite and within ±`max`.
+pub(crate) fn ensure_within<'a>(name: &str, values: &'a [f32], max: f32) -> Result<&'a [f32]> {
+    match values.iter().find(|value| value.is_nan() || value.abs() > max) {
+        Some(value) if value.is_finite() => {
+            bail!(
+                "its tensor {name} holds {value:e}, and only weights within ±{max} can be evaluated correctly"
+            )
+        }
+        Some(_) => bail!("its tensor {name} holds a non-finite number"),
+        None => Ok(values),
+    }
 }

@@ -22,13 +22,13 @@ pub enum Proof {
 pub struct Line {
     /// The move and the expected continuation, never empty. A die's next roll ends it.
     pub moves: Vec<Move>,
-    /// The chances after the move.
+    /// The chances after the move. They mean nothing if `visits` is 0.
     pub wdl: Wdl,
     /// The result, if it is certain.
     pub proof: Option<Proof>,
     /// The network's probability for the move, before any search.
     pub prior: f32,
-    /// The playouts or nodes spent on the move.
+    /// The playouts or nodes spent on the move; 0 if it was never searched, and so has no score.
     pub visits: u64,
 }
 
@@ -40,7 +40,9 @@ pub struct Face {
     pub kind: Kind,
     /// The chance that the die rests on it, rerolls included.
     pub probability: f32,
-    /// The chances after that roll.
+    /// The playouts spent on that roll; 0 if it was never searched, and so has no score.
+    pub visits: u64,
+    /// The chances after that roll. They mean nothing if `visits` is 0.
     pub wdl: Wdl,
     /// The result after that roll, if it is certain.
     pub proof: Option<Proof>,

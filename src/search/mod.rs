@@ -7,6 +7,8 @@ mod limits;
 pub(crate) mod mcts;
 mod prefetch;
 mod proof;
+#[cfg(test)]
+mod tests;
 mod time;
 mod tunables;
 

@@ -9,7 +9,6 @@ use super::{GameSpec, PlayedGames};
 use crate::network::{Evaluator, evaluate_checked};
 use crate::search::mcts::batch::PendingLeaf;
 use crate::search::mcts::gumbel::SequentialHalving;
-use crate::search::mcts::playout::Need;
 
 /// Threads synchronise after so many evaluations, to return games and take the next numbers in a fixed order.
 const STEPS_PER_SYNC: usize = 32;
@@ -43,7 +42,7 @@ impl GameSlot {
                 Phase::BetweenMoves if game.reach_next_search() => {
                     self.phase = Phase::AwaitingRoot;
                     if game.tree.root_children().is_empty() {
-                        leaf.descend(&mut game.tree, None, &puct);
+                        leaf.descend(&mut game.tree, None, &puct, |_| false);
                         return true;
                     }
                 }
@@ -59,9 +58,9 @@ impl GameSlot {
                     };
                     (self.phase, self.playouts) = (Phase::Searching(halving), self.playouts + 1);
                     game.tree.make_room(2);
-                    match leaf.descend(&mut game.tree, Some(child), &puct) {
-                        Need::Nothing(wdl) => game.tree.back_up(&leaf.playout, wdl),
-                        Need::Value | Need::Priors => return true,
+                    match leaf.descend(&mut game.tree, Some(child), &puct, |_| false) {
+                        Some(wdl) => game.tree.back_up(&leaf.playout, wdl),
+                        None => return true,
                     }
                 }
             }

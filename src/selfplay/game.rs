@@ -86,7 +86,7 @@ impl GameInPlay {
 
     /// Records what the search found, and plays its move.
     pub fn finish_search(&mut self, halving: SequentialHalving) {
-        let (result, children) = (halving.result(&self.tree), self.tree.root_children());
+        let (result, children) = (halving.result(&mut self.tree), self.tree.root_children());
         let mut policy: Vec<_> = children.iter().map(|child| child.played()).zip(result.policy).collect();
         policy.sort_unstable_by_key(|&(listed, _)| listed);
         self.targets.push(

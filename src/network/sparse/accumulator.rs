@@ -1,135 +1,143 @@
-//! The NNUE's accumulators: the first layer's sums, in strips of units that are narrow enough to
-//! stay in registers during an update. They are integers, so that adding a row and later
-//! subtracting it leaves no error behind.
+//! The NNUE's first layer and its accumulators. They are 16-bit integers, so that adding a row and
+//! later subtracting it leaves no error behind.
 //!
-//! Whatever is not inlined into a kernel is compiled without that kernel's instructions.
+//! No useful bound on the weights rules out a sum beyond 16 bits, so an accumulator keeps a 32-bit
+//! checksum of its true sums. Where that shows that one has wrapped, they are added again in 32 bits.
 
 use std::ops::Range;
 
-use super::counts::{COUNTS, SIDE_COUNTS, differing};
-use super::inputs::{INPUTS, PIECE_INPUTS, PieceStates};
-use super::lanes::{I16s, LANES};
-use crate::game::{Bitboard, Position, Square, Threats};
-use crate::network::view::View;
+use super::counts::SIDE_COUNTS;
+use super::features::{ActiveFeatures, Features, RowChanges};
+use super::lanes::{F32s, I16s, LANES};
 
-/// The first layer's 1.0 as an integer. Its sums stay within 16 bits up to ±32.
+/// The first layer's 1.0 as an integer.
 pub(crate) const UNIT: i16 = 1024;
+/// The largest weight of the first layer that 16 bits hold.
+pub(crate) const MAX_FIRST_LAYER_WEIGHT: f32 = 31.9;
 
-/// A strip's part of a row, or of the sums.
-pub(super) type Row<const BLOCKS: usize> = [I16s; BLOCKS];
-
-/// Some columns of a row as integers, with zeros where they do not fill the strip.
-pub(super) fn quantised<const BLOCKS: usize>(weights: &[f32]) -> Row<BLOCKS> {
-    let mut row = [I16s([0; LANES]); BLOCKS];
-    for (block, weights) in row.iter_mut().zip(weights.as_chunks().0) {
-        block.0 = weights.map(|weight: f32| (weight * f32::from(UNIT) + 0.5_f32.copysign(weight)) as i16);
-    }
-    row
+/// The first layer's weights for one head.
+pub(super) struct Layer {
+    /// The blocks in a row.
+    blocks: usize,
+    rows: Vec<I16s>,
+    row_checksums: Vec<i32>,
+    bias: Vec<I16s>,
+    /// What a checksum multiplies each unit by. They differ, so that two wrapped sums do not cancel.
+    checksum_factors: Vec<I16s>,
 }
 
-/// The weights of some of the units.
-pub(super) struct Strip<const BLOCKS: usize> {
-    /// A row for each input, and a row of zeros for an empty square.
-    rows: Vec<Row<BLOCKS>>,
-    bias: Row<BLOCKS>,
-}
-
-impl<const BLOCKS: usize> Strip<BLOCKS> {
-    pub fn new(weights: &[f32], bias: &[f32], columns: Range<usize>) -> Self {
-        let rows = weights.chunks(bias.len()).map(|row| quantised(&row[columns.clone()]));
-        Self { rows: rows.chain([quantised(&[])]).collect(), bias: quantised(&bias[columns]) }
-    }
-}
-
-/// The active features of a position.
-pub(super) struct Features<'a> {
-    position: &'a Position,
-    view: View,
-    board: PieceStates,
-    planes: [Bitboard; 6],
-    globals: [u64; 2],
-}
-
-impl<'a> Features<'a> {
-    #[inline(always)]
-    pub fn new(position: &'a Position, threats: &Threats, view: View) -> Self {
-        let board = PieceStates::new(position, threats);
+impl Layer {
+    /// Takes those columns of each row, and of the bias.
+    pub fn new<'a>(rows: impl Iterator<Item = &'a [f32]>, bias: &[f32], columns: Range<usize>) -> Self {
+        let blocks = columns.len() / LANES;
+        let rows: Vec<I16s> = rows.flat_map(|row| quantised(&row[columns.clone()])).collect();
+        let factors =
+            |block: usize| I16s(std::array::from_fn(|lane| (2 * (block * LANES + lane) + 1) as i16));
+        let checksum_factors: Vec<I16s> = (0..blocks).map(factors).collect();
         Self {
-            position,
-            view,
-            planes: board.planes(position),
-            globals: board.globals(position, threats),
-            board,
+            blocks,
+            row_checksums: rows.chunks(blocks).map(|row| checksum(row, &checksum_factors)).collect(),
+            rows,
+            bias: quantised(&bias[columns]).collect(),
+            checksum_factors,
         }
+    }
+
+    /// Adds rows to `N` blocks of the sums, which stay in registers meanwhile. Returns `N`.
+    #[inline(always)]
+    fn add_rows<const N: usize>(&self, sums: &mut [I16s], first: usize, changes: &RowChanges) -> usize {
+        let sums = sums[first..].first_chunk_mut::<N>().expect("the caller counted the blocks");
+        let mut held = *sums;
+        for &(row, times) in changes.as_slice() {
+            let row = &self.rows[usize::from(row) * self.blocks + first..][..N];
+            for (sum, block) in held.iter_mut().zip(row) {
+                sum.add_times(block, times);
+            }
+        }
+        *sums = held;
+        N
     }
 }
 
-/// A strip's sums for the last position seen in one view. A search visits similar positions in
-/// turn, so the next one needs only a few rows exchanged.
-#[derive(Clone)]
-pub(super) struct Accumulator<const BLOCKS: usize> {
-    pub sums: Row<BLOCKS>,
-    planes: [Bitboard; 6],
-    inputs: [u16; 64],
-    globals: [u64; 2],
-    counts: [[u8; SIDE_COUNTS]; 2],
-}
-
-impl<const BLOCKS: usize> Accumulator<BLOCKS> {
-    /// The sums of an empty board.
-    pub fn new(strip: &Strip<BLOCKS>) -> Self {
-        Self {
-            sums: strip.bias,
-            planes: [Bitboard::EMPTY; 6],
-            inputs: [INPUTS as u16; 64],
-            globals: [0; 2],
-            counts: [[0; SIDE_COUNTS]; 2],
-        }
-    }
-
-    #[inline(always)]
-    pub fn update(&mut self, strip: &Strip<BLOCKS>, features: &Features<'_>) {
-        let (mut sums, rows) = (self.sums, &strip.rows[..=INPUTS]);
-        let changed =
-            features.planes.iter().zip(&self.planes).fold(0, |changed, (new, old)| changed | (new.0 ^ old.0));
-        for square in Bitboard(changed) {
-            let input = features.board.input(features.position, features.view, square);
-            let old = std::mem::replace(&mut self.inputs[square.index()], input as u16);
-            exchange(&mut sums, &rows[usize::from(old)], &rows[input]);
-        }
-        for (word, (new, old)) in features.globals.into_iter().zip(self.globals).enumerate() {
-            let (mut gone, mut come) = (Bitboard(old & !new), Bitboard(new & !old));
-            let next = |bits: &mut Bitboard| {
-                bits.next().map_or(INPUTS, |bit| PIECE_INPUTS + word * 64 + bit.index())
-            };
-            while !(gone | come).is_empty() {
-                exchange(&mut sums, &rows[next(&mut gone)], &rows[next(&mut come)]);
-            }
-        }
-        (self.sums, self.planes, self.globals) = (sums, features.planes, features.globals);
-    }
-
-    #[inline(always)]
-    pub fn update_counts(&mut self, rows: &[Row<BLOCKS>], counts: &[[u8; SIDE_COUNTS]; 2]) {
-        let (mut sums, rows) = (self.sums, &rows[..COUNTS]);
-        for (side, (new, old)) in counts.iter().zip(&self.counts).enumerate() {
-            let mut changes = [0; SIDE_COUNTS];
-            for (change, (&new, &old)) in changes.iter_mut().zip(new.iter().zip(old)) {
-                *change = i16::from(new) - i16::from(old);
-            }
-            for place in differing(new, old).map(Square::index) {
-                for (sums, row) in sums.iter_mut().zip(&rows[side * SIDE_COUNTS + place]) {
-                    sums.add_times(row, changes[place]);
-                }
-            }
-        }
-        (self.sums, self.counts) = (sums, *counts);
-    }
+fn quantised(weights: &[f32]) -> impl Iterator<Item = I16s> {
+    let rounded = |weight: f32| (weight * f32::from(UNIT) + 0.5_f32.copysign(weight)) as i16;
+    weights.as_chunks().0.iter().map(move |block| I16s(block.map(rounded)))
 }
 
 #[inline(always)]
-fn exchange<const BLOCKS: usize>(sums: &mut Row<BLOCKS>, old: &Row<BLOCKS>, new: &Row<BLOCKS>) {
-    for (sums, (old, new)) in sums.iter_mut().zip(old.iter().zip(new)) {
-        sums.replace(old, new);
+fn checksum(blocks: &[I16s], factors: &[I16s]) -> i32 {
+    let mut total = 0_i32;
+    for (block, factors) in blocks.iter().zip(factors) {
+        total = total.wrapping_add(block.dot(factors));
+    }
+    total
+}
+
+/// A layer's sums for the last position seen in one view. A search visits similar positions in
+/// turn, so the next one changes only a few rows, and no stack of accumulators is needed.
+pub(super) struct Accumulator {
+    sums: Vec<I16s>,
+    checksum: i32,
+    active: ActiveFeatures,
+}
+
+impl Accumulator {
+    /// The sums of an empty board.
+    pub fn new(layer: &Layer) -> Self {
+        let checksum = checksum(&layer.bias, &layer.checksum_factors);
+        Self { sums: layer.bias.clone(), checksum, active: ActiveFeatures::none() }
+    }
+
+    /// Moves to another position, and writes its sums, clamped from 0 to `max`, into `units`.
+    #[inline(always)]
+    pub fn activate(
+        &mut self,
+        layer: &Layer,
+        (features, counts): (&Features<'_>, Option<&[[u8; SIDE_COUNTS]; 2]>),
+        changes: &mut RowChanges,
+        max: i32,
+        units: &mut [F32s],
+    ) {
+        self.active.move_to(features, counts, changes);
+        for &(row, times) in changes.as_slice() {
+            self.checksum =
+                self.checksum.wrapping_add(layer.row_checksums[usize::from(row)].wrapping_mul(times.into()));
+        }
+        let mut first = 0;
+        while first < layer.blocks {
+            first += match layer.blocks - first {
+                4.. => layer.add_rows::<4>(&mut self.sums, first, changes),
+                2.. => layer.add_rows::<2>(&mut self.sums, first, changes),
+                _ => layer.add_rows::<1>(&mut self.sums, first, changes),
+            };
+        }
+        if checksum(&self.sums, &layer.checksum_factors) != self.checksum {
+            return activate_wide(layer, features, counts, max, units);
+        }
+        for (units, sums) in units.iter_mut().zip(&self.sums) {
+            *units = sums.clamped(max.min(i16::MAX.into()) as i16);
+        }
+    }
+}
+
+/// The same from scratch, in 32 bits.
+#[cold]
+fn activate_wide(
+    layer: &Layer,
+    features: &Features<'_>,
+    counts: Option<&[[u8; SIDE_COUNTS]; 2]>,
+    max: i32,
+    units: &mut [F32s],
+) {
+    let mut changes = RowChanges::new();
+    ActiveFeatures::none().move_to(features, counts, &mut changes);
+    for (block, units) in units.iter_mut().enumerate() {
+        for (lane, unit) in units.0.iter_mut().enumerate() {
+            let term = |&(row, times): &(u16, i16)| {
+                i32::from(layer.rows[usize::from(row) * layer.blocks + block].0[lane]) * i32::from(times)
+            };
+            let sum = i32::from(layer.bias[block].0[lane]) + changes.as_slice().iter().map(term).sum::<i32>();
+            *unit = sum.clamp(0, max) as f32;
+        }
     }
 }

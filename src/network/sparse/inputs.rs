@@ -6,7 +6,8 @@ use crate::network::view::View;
 /// Owner (mover first) × kind × square × attacked or not × defended or not.
 pub(crate) const PIECE_INPUTS: usize = 2 * 6 * 64 * 4;
 /// The piece inputs, then the bits of [`PieceStates::globals`].
-pub(crate) const INPUTS: usize = PIECE_INPUTS + 128;
+pub(crate) const INPUTS: usize = PIECE_INPUTS + 64 * GLOBAL_WORDS;
+pub(super) const GLOBAL_WORDS: usize = 2;
 /// The value has its own output rows for each of these buckets, by the number of pieces.
 pub(crate) const OUTPUT_BUCKETS: usize = 8;
 
@@ -54,7 +55,7 @@ impl PieceStates {
 
     /// The global features, which belong to no square: one to a bit.
     #[inline(always)]
-    pub fn globals(&self, position: &Position, threats: &Threats) -> [u64; 2] {
+    pub fn globals(&self, position: &Position, threats: &Threats) -> [u64; GLOBAL_WORDS] {
         let (mover, rules) = (position.mover(), position.rules());
         let quiet_limit = 2 * u32::from(rules.quiet_moves);
         let quiet_sixteenths = (16 * u32::from(position.quiet_plies())).checked_div(quiet_limit).unwrap_or(0);
@@ -107,7 +108,7 @@ pub(crate) fn output_bucket(position: &Position) -> usize {
 }
 
 /// Every input that is on, for training. Search updates them square by square instead.
-#[cfg(feature = "torch")]
+#[cfg(any(test, feature = "torch"))]
 pub(crate) fn active_inputs(
     position: &Position,
     threats: &Threats,

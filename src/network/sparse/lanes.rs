@@ -19,12 +19,12 @@ pub(super) struct PartialSum([f32; HALF]);
 
 impl I16s {
     #[inline(always)]
-    pub fn replace(&mut self, old: &Self, new: &Self) {
-        let mut sums = self.0;
-        for (lane, sum) in sums.iter_mut().enumerate() {
-            *sum = sum.wrapping_sub(old.0[lane]).wrapping_add(new.0[lane]);
+    pub fn dot(&self, other: &Self) -> i32 {
+        let mut total = 0_i32;
+        for (&one, &other) in self.0.iter().zip(&other.0) {
+            total = total.wrapping_add(i32::from(one) * i32::from(other));
         }
-        self.0 = sums;
+        total
     }
 
     #[inline(always)]
@@ -37,10 +37,10 @@ impl I16s {
     }
 
     #[inline(always)]
-    pub fn clamped(&self, most: i16) -> F32s {
+    pub fn clamped(&self, max: i16) -> F32s {
         let mut floats = [0.0; LANES];
         for (float, sum) in floats.iter_mut().zip(&self.0) {
-            *float = f32::from((*sum).clamp(0, most));
+            *float = f32::from((*sum).clamp(0, max));
         }
         F32s(floats)
     }

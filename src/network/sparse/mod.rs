@@ -3,16 +3,19 @@
 
 mod accumulator;
 pub(crate) mod counts;
+mod features;
 mod forward;
 pub(crate) mod inputs;
 mod kernels;
 mod lanes;
 pub(crate) mod moves;
+#[cfg(test)]
+mod tests;
 mod weights;
 
 #[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use accumulator::UNIT;
-#[cfg(all(feature = "torch", feature = "store"))]
+#[cfg(any(test, all(feature = "torch", feature = "store")))]
 pub(crate) use kernels::Kernel;
 pub(crate) use kernels::Nnue;
 pub use weights::SparseShape;

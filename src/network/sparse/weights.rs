@@ -6,12 +6,12 @@ use anyhow::{Result, ensure};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::accumulator::{Row, Strip, UNIT, quantised};
+use super::accumulator::{Layer, MAX_FIRST_LAYER_WEIGHT, UNIT};
 use super::counts::COUNTS;
 use super::inputs::{INPUTS, OUTPUT_BUCKETS, PIECE_INPUTS};
 use super::lanes::{F32s, LANES};
 use super::moves::{MOVE_BIASES, MOVE_ROWS};
-use crate::network::tensors::{Array, Tensors, shaped};
+use crate::network::tensors::{Array, Tensors, ensure_within, shaped};
 use crate::network::view::Orientation;
 use crate::random::Random;
 
@@ -87,25 +87,17 @@ impl SparseShape {
     }
 }
 
-/// The value's units are summed in strips of so many blocks.
-pub(super) const VALUE_BLOCKS: usize = 2;
-
-/// All the weights of some of the value's units.
-pub(super) struct ValueStrip {
-    pub inputs: Strip<VALUE_BLOCKS>,
-    pub counts: Vec<Row<VALUE_BLOCKS>>,
-    /// By output bucket, block and outcome.
-    pub outputs: [[[F32s; 3]; VALUE_BLOCKS]; OUTPUT_BUCKETS],
-}
-
 /// Weights that are ready to evaluate. The output rows take over the division that turns the first
 /// layer's integers back into fractions.
 pub(crate) struct SparseWeights {
+    pub(super) shape: SparseShape,
     pub(super) orientation: Orientation,
-    pub(super) value_strips: Vec<ValueStrip>,
+    pub(super) value_layer: Layer,
+    /// By output bucket, block and outcome.
+    pub(super) value_rows: Vec<[F32s; 3]>,
     pub(super) value_bias: Vec<f32>,
-    pub(super) policy_strips: Vec<Strip<1>>,
-    /// By strip and row.
+    pub(super) policy_layer: Layer,
+    /// By block and row.
     pub(super) move_rows: Vec<F32s>,
     pub(super) move_biases: Vec<f32>,
 }
@@ -113,29 +105,26 @@ pub(crate) struct SparseWeights {
 impl SparseWeights {
     pub fn new(shape: SparseShape, orientation: Orientation, tensors: &Tensors) -> Result<Self> {
         let [inputs, input_bias, count_rows, value_rows, value_bias, move_rows, move_biases] =
-            shape.layout().map(|(name, dimensions)| shaped(tensors, name, &dimensions));
-        let (inputs, input_bias, count_rows, value_rows) = (inputs?, input_bias?, count_rows?, value_rows?);
+            shape.layout().map(|(name, dimensions)| {
+                let is_first_layer = name.starts_with("input.") || name.starts_with("count.");
+                let values = shaped(tensors, name, &dimensions)?;
+                if is_first_layer { ensure_within(name, values, MAX_FIRST_LAYER_WEIGHT) } else { Ok(values) }
+            });
+        let (inputs, input_bias, count_rows) = (inputs?, input_bias?, count_rows?);
         let (width, unit) = (shape.value_width, f32::from(UNIT));
-        let value_rows = divided(value_rows, unit * unit);
-        let value_strip = |first: usize| {
-            let columns = first..width.min(first + VALUE_BLOCKS * LANES);
-            let output = |bucket: usize, block: usize, outcome: usize| {
-                let row = &value_rows[(bucket * 3 + outcome) * width / LANES..][..width / LANES];
-                row.get(first / LANES + block).copied().unwrap_or(F32s([0.0; LANES]))
-            };
-            ValueStrip {
-                counts: count_rows.chunks(width).map(|row| quantised(&row[columns.clone()])).collect(),
-                inputs: Strip::new(inputs, input_bias, columns),
-                outputs: from_fn(|bucket| from_fn(|block| from_fn(|outcome| output(bucket, block, outcome)))),
-            }
+        let input_rows = || inputs.chunks(input_bias.len());
+        let (value_rows, value_blocks) = (divided(value_rows?, unit * unit), width / LANES);
+        let by_block = |bucket: &[F32s]| -> Vec<[F32s; 3]> {
+            (0..value_blocks).map(|block| from_fn(|outcome| bucket[outcome * value_blocks + block])).collect()
         };
-        let policy_strip = |first: usize| Strip::new(inputs, input_bias, first..first + LANES);
         let (move_rows, blocks) = (divided(move_rows?, unit), shape.policy_width / LANES);
         Ok(Self {
+            shape,
             orientation,
-            value_strips: (0..width).step_by(VALUE_BLOCKS * LANES).map(value_strip).collect(),
+            value_layer: Layer::new(input_rows().chain(count_rows.chunks(width)), input_bias, 0..width),
+            value_rows: value_rows.chunks(3 * value_blocks).flat_map(by_block).collect(),
             value_bias: value_bias?.to_vec(),
-            policy_strips: (width..input_bias.len()).step_by(LANES).map(policy_strip).collect(),
+            policy_layer: Layer::new(input_rows(), input_bias, width..input_bias.len()),
             move_rows: (0..blocks)
                 .flat_map(|block| move_rows[block..].iter().step_by(blocks).copied())
                 .collect(),

@@ -1,7 +1,7 @@
 //! Where a node stands in the search, and what is eval of it.
 
 use super::score::INFINITE;
-use crate::game::Move;
+use crate::game::{Lookback, Move};
 
 /// A position in the search, with its bounds.
 #[derive(Clone, Copy)]
@@ -10,6 +10,8 @@ pub(super) struct Frame {
     pub ply: usize,
     pub alpha: i32,
     pub beta: i32,
+    /// The plies since a null move; more than any game has if there was none.
+    pub plies_from_null: usize,
     /// The move that led here.
     pub last: Move,
     /// Whether some move here should reach beta, if the parent's order of moves is right.
@@ -23,13 +25,24 @@ pub(super) struct Frame {
 impl Frame {
     pub fn root(depth: i32, alpha: i32, beta: i32) -> Self {
         let static_evals = [INFINITE; 3];
-        Self { depth, ply: 0, alpha, beta, last: Move::PASS, cut_node: false, static_evals, eval: 0 }
+        Self {
+            depth,
+            ply: 0,
+            plies_from_null: usize::MAX / 2,
+            alpha,
+            beta,
+            last: Move::PASS,
+            cut_node: false,
+            static_evals,
+            eval: 0,
+        }
     }
 
     pub fn child(self, played: Move, depth: i32, alpha: i32, beta: i32) -> Self {
         Self {
             depth,
             ply: self.ply + 1,
+            plies_from_null: if played.is_pass() { 0 } else { self.plies_from_null + 1 },
             alpha: -beta,
             beta: -alpha,
             last: played,
@@ -37,6 +50,10 @@ impl Frame {
             static_evals: [INFINITE, self.static_evals[0], self.static_evals[1]],
             eval: 0,
         }
+    }
+
+    pub fn lookback(self) -> Lookback {
+        Lookback { search_plies: self.ply, max_plies: self.plies_from_null }
     }
 
     pub fn is_pv(self) -> bool {

@@ -6,6 +6,7 @@ mod frame;
 mod movepick;
 mod negamax;
 mod pruning;
+mod pv;
 mod root;
 mod score;
 mod transposition;
@@ -17,6 +18,7 @@ use anyhow::Result;
 use correction::CorrectionHistory;
 use movepick::History;
 use negamax::{Searcher, Shared, ThreadData};
+use pv::PvTable;
 use root::RootMove;
 use score::{MATE, MAX_PLIES};
 use transposition::TranspositionTable;
@@ -24,7 +26,7 @@ use transposition::TranspositionTable;
 use super::time::TimeBudget;
 use super::tunables::Params;
 use super::{Analysis, EngineOptions, Limits, Line};
-use crate::game::{Game, Position, Rules};
+use crate::game::{Game, Position, PositionHistory, Rules};
 use crate::network::DirectEvaluator;
 
 const MAX_DEPTH: i32 = MAX_PLIES as i32 - 20;
@@ -86,12 +88,14 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
             time_limit: TimeBudget::new(limits, &self.params).hard,
         };
         let position = game.position();
-        let hashes: Vec<u64> = game.repeatable_hashes().chain([position.hash()]).collect();
+        let mut history = PositionHistory::of(game);
+        history.push(position);
         let searcher = |thread| Searcher {
             shared: &shared,
             params: &self.params,
             thread,
-            hashes: hashes.clone(),
+            history: history.clone(),
+            pv: PvTable::new(),
             root_depth: 0,
             nodes: 0,
             aborted: false,

@@ -7,9 +7,10 @@ use super::correction::{CorrectionHistory, CorrectionKeys};
 use super::frame::Frame;
 use super::movepick::{History, MovePicker};
 use super::pruning::MoveKind;
+use super::pv::PvTable;
 use super::score::{self, INFINITE, MATE, MAX_PLIES};
 use super::transposition::{EXACT, Entry, LOWER, TranspositionTable, UPPER};
-use crate::game::{Kind, Move, MoveList, Position, Threats};
+use crate::game::{EndingFilter, Kind, Move, MoveList, Position, PositionHistory, Threats};
 use crate::network::DirectEvaluator;
 use crate::network::MAX_CENTIPAWNS;
 use crate::search::Proof;
@@ -48,8 +49,8 @@ pub(super) struct Searcher<'a, E> {
     pub shared: &'a Shared<'a>,
     pub thread: &'a mut ThreadData<E>,
     pub params: &'a Params,
-    /// The hashes of the game's and the line's positions before the present one.
-    pub hashes: Vec<u64>,
+    pub history: PositionHistory,
+    pub pv: PvTable,
     pub root_depth: i32,
     pub nodes: u64,
     pub aborted: bool,
@@ -61,7 +62,8 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let key = TranspositionTable::key(position);
         self.shared.tt.prefetch(key);
         self.count_node();
-        if self.aborted || self.repeats(position) {
+        self.pv.clear(frame.ply);
+        if self.aborted || self.history.is_draw(position, frame.lookback()) {
             return 0;
         }
         let threats = Threats::of(position);
@@ -72,7 +74,11 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         if frame.alpha >= MATE - frame.ply as i32 - 1 {
             return frame.alpha;
         }
-        let tt_entry = self.shared.tt.probe(key).map(|entry| entry.with_mate_distance(-(frame.ply as i32)));
+        let tt_entry = self
+            .shared
+            .tt
+            .probe(key)
+            .map(|entry| entry.valid_in(position).with_mate_distance(-(frame.ply as i32)));
         if let Some(entry) = tt_entry
             && !frame.is_pv()
             && i32::from(entry.depth) >= frame.depth
@@ -99,9 +105,12 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
             frame.depth -= 1;
         }
 
-        self.hashes.push(position.hash());
+        let drawing = (frame.alpha < 0)
+            .then(|| self.history.drawing_moves(position, frame.lookback()).next())
+            .flatten();
+        self.history.push(position);
         let in_check = threats.mover_in_check(position);
-        let best = if frame.depth <= 0 {
+        let mut best = if frame.depth <= 0 {
             self.quiescence(position, &threats, frame)
         } else if let Some(score) = self.prune_before_moves(position, frame, in_check) {
             frame.depth = 0;
@@ -109,9 +118,21 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         } else {
             self.search_moves(position, &threats, frame, tt_entry)
         };
-        self.hashes.pop();
+        self.history.pop();
         if self.aborted {
             return 0;
+        }
+        // Pruning must not hide a move that ends the game.
+        if best.score < frame.beta {
+            let drawing = drawing.map(|played| Best { score: 0, played });
+            let endings = drawing.into_iter().chain(Self::best_ending(position, &threats, frame.ply));
+            if let Some(ending) =
+                endings.max_by_key(|ending| ending.score).filter(|ending| ending.score > best.score)
+            {
+                best = ending;
+                self.pv.clear(frame.ply + 1);
+                self.pv.update(frame.ply, ending.played);
+            }
         }
 
         let entry = Entry {
@@ -263,6 +284,9 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
     ) -> bool {
         let alpha = frame.alpha.max(best.score);
         let score = self.score_move(position, Frame { alpha, ..frame }, played, reduction);
+        if score > alpha && frame.is_pv() {
+            self.pv.update(frame.ply, played);
+        }
         if score > best.score {
             *best = Best { score, played: if score > alpha { played } else { best.played } };
         }
@@ -318,9 +342,24 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         best
     }
 
-    fn repeats(&self, position: &Position) -> bool {
-        let earlier = self.hashes.iter().rev().take(usize::from(position.quiet_plies()));
-        position.rules().repetitions > 0 && earlier.skip(3).step_by(2).any(|&hash| hash == position.hash())
+    /// The best score of the moves that end the game, other than by repetition.
+    #[inline(always)]
+    fn best_ending(position: &Position, threats: &Threats, ply: usize) -> Option<Best> {
+        let filter = EndingFilter::new(position, threats);
+        if !filter.may_pass_any(position, threats) {
+            return None;
+        }
+        let mut moves = MoveList::new();
+        position.list_moves(threats.opponent.once, &mut moves);
+        let ending = |played: Move| {
+            let proof = Proof::of(position.after(played).outcome()?, position.mover());
+            Some(Best { score: score::of_ending(proof, ply + 1), played })
+        };
+        moves
+            .into_iter()
+            .filter(|&played| filter.passes(position, played))
+            .filter_map(ending)
+            .max_by_key(|best| best.score)
     }
 
     #[inline(always)]

@@ -6,9 +6,9 @@ use super::frame::Frame;
 use super::movepick::NLP_PER_BIT;
 use super::negamax::Searcher;
 use super::pruning::MoveKind;
+use super::pv::Pv;
 use super::score::{self, INFINITE};
-use super::transposition::TranspositionTable;
-use crate::game::{Move, Position, Threats};
+use crate::game::{Lookback, Move, Position, Threats};
 use crate::network::{DirectEvaluator, Wdl};
 use crate::search::Line;
 
@@ -20,6 +20,8 @@ pub(super) struct RootMove {
     /// From the last search in which it was among the best.
     pub score: i32,
     pub nodes: u64,
+    /// The line behind that score; empty until it has one.
+    pub pv: Pv,
 }
 
 impl<E: DirectEvaluator> Searcher<'_, E> {
@@ -32,7 +34,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let mut listed: Vec<RootMove> = moves
             .into_iter()
             .zip(priors)
-            .map(|(played, prior)| RootMove { played, prior, score, nodes: 0 })
+            .map(|(played, prior)| RootMove { played, prior, score, nodes: 0, pv: Pv::new() })
             .collect();
         listed.sort_by(|one, other| other.prior.total_cmp(&one.prior));
         listed
@@ -81,6 +83,8 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
             best = best.max(score);
             if score > frame.alpha {
                 (moves[index].score, frame.alpha) = (score, score);
+                self.pv.update(0, played);
+                moves[index].pv.clone_from(self.pv.at_root());
                 moves[..=index].rotate_right(1);
             }
             if score >= frame.beta {
@@ -90,31 +94,28 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         best
     }
 
-    /// A root move with the continuation that the table holds.
     pub fn line(&mut self, root: &Position, first: &RootMove) -> Line {
-        let (mut moves, mut position) = (vec![first.played], root.after(first.played));
-        let mut seen = vec![root.hash()];
-        while position.outcome().is_none() && !seen.contains(&position.hash()) && moves.len() < 40 {
-            let tt_entry = self
-                .shared
-                .tt
-                .probe(TranspositionTable::key(&position))
-                .map(|entry| Move::from_code(entry.best));
-            let Some(played) = tt_entry.filter(|played| position.move_list().contains(played)) else { break };
-            seen.push(position.hash());
-            moves.push(played);
+        let is_searched = !first.pv.is_empty();
+        let moves = if is_searched { first.pv.to_vec() } else { vec![first.played] };
+        let proof = score::proof(first.score);
+        let draw = self.draw_chance_after(root, &moves);
+        let wdl = proof.map_or_else(|| Wdl::from_centipawns(first.score, draw), |proof| proof.wdl());
+        Line { moves, wdl, proof, prior: first.prior, visits: if is_searched { first.nodes } else { 0 } }
+    }
+
+    /// Alpha-beta carries one number, so the chance of a draw is taken from the end of the line.
+    fn draw_chance_after(&mut self, root: &Position, moves: &[Move]) -> f32 {
+        let (mut history, mut position) = (self.history.clone(), root.after(moves[0]));
+        for &played in &moves[1..] {
+            history.push(&position);
             position.play_unchecked(played);
         }
-        let proof = score::proof(first.score);
-        // Alpha-beta carries one number, so the chance of a draw is the network's at the line's end.
-        let draw = match position.outcome() {
-            None if !seen.contains(&position.hash()) => {
-                self.thread.evaluator.value(&position, &Threats::of(&position)).draw
+        match position.outcome() {
+            Some(outcome) => f32::from(outcome.winner.is_none()),
+            None if history.is_draw(&position, Lookback { search_plies: moves.len(), ..Lookback::RULE }) => {
+                1.0
             }
-            Some(outcome) if outcome.winner.is_some() => 0.0,
-            _ => 1.0,
-        };
-        let wdl = proof.map_or_else(|| Wdl::from_centipawns(first.score, draw), |proof| proof.wdl());
-        Line { moves, wdl, proof, prior: first.prior, visits: first.nodes }
+            None => self.thread.evaluator.value(&position, &Threats::of(&position)).draw,
+        }
     }
 }

@@ -7,7 +7,7 @@ use super::playout::{Need, Playout};
 use super::puct::Puct;
 use super::tree::Tree;
 use crate::game::MoveList;
-use crate::network::{Evaluation, Evaluator, Query, evaluate_checked};
+use crate::network::{Evaluation, Evaluator, Query, Wdl, evaluate_checked};
 
 /// A playout with the moves at its leaf.
 pub(crate) struct PendingLeaf {
@@ -20,15 +20,29 @@ impl PendingLeaf {
         Self { playout: Playout::new(tree), moves: MoveList::new() }
     }
 
-    /// Descends from the root, through that child if one is given, and says what the leaf needs.
-    pub fn descend(&mut self, tree: &mut Tree, through: Option<usize>, puct: &Puct) -> Need {
+    /// Descends from the root, through that child if one is given. Returns the leaf's result if it
+    /// is certain, and else leaves it waiting. `is_waiting` tells the leaves of other playouts.
+    pub fn descend(
+        &mut self,
+        tree: &mut Tree,
+        through: Option<usize>,
+        puct: &Puct,
+        is_waiting: impl Fn(usize) -> bool,
+    ) -> Option<Wdl> {
         tree.begin(&mut self.playout, through);
-        let need = tree.descend(&mut self.playout, puct);
         self.moves.clear();
-        if !matches!(need, Need::Nothing(_)) && !self.playout.position.awaits_roll() {
-            self.playout.list_moves(&mut self.moves);
+        loop {
+            match tree.descend(&mut self.playout, puct) {
+                Need::Nothing(wdl) => return Some(wdl),
+                // A waiting node has a virtual loss for a value, which its faces must not inherit.
+                Need::Faces if !is_waiting(self.playout.leaf()) => tree.expand_dice(&self.playout),
+                _ if self.playout.position.awaits_roll() => return None,
+                _ => {
+                    self.playout.list_moves(&mut self.moves);
+                    return None;
+                }
+            }
         }
-        need
     }
 
     pub fn query(&self) -> Query<'_> {
@@ -37,12 +51,13 @@ impl PendingLeaf {
 
     /// Expands the leaf and backs its value up.
     pub fn resume(&self, tree: &mut Tree, evaluation: &Evaluation) {
-        tree.back_up(&self.playout, evaluation.wdl);
-        match tree.nodes[self.playout.leaf()].child_count {
-            0 if self.playout.position.awaits_roll() => tree.expand_dice(&self.playout),
-            0 => tree.expand(&self.playout, &self.moves, &evaluation.priors),
-            _ => {}
+        if self.playout.position.awaits_roll() {
+            tree.back_up(&self.playout, evaluation.wdl);
+            return tree.expand_dice(&self.playout);
         }
+        tree.expand(&self.playout, &self.moves, &evaluation.priors);
+        let leaf = &tree.nodes[self.playout.leaf()];
+        tree.back_up(&self.playout, if leaf.is_solved() { leaf.wdl() } else { evaluation.wdl });
     }
 }
 
@@ -61,8 +76,9 @@ impl Tree {
         let (mut waiting, mut decided, mut undo) = (Vec::<PendingLeaf>::new(), Vec::new(), Vec::new());
         for _ in 0..count {
             let mut leaf = PendingLeaf::new(self);
-            let need = leaf.descend(self, None, puct);
-            if waiting.iter().any(|other| other.playout.leaf() == leaf.playout.leaf()) {
+            let is_waiting = |node: usize| waiting.iter().any(|other| other.playout.leaf() == node);
+            let result = leaf.descend(self, None, puct, is_waiting);
+            if is_waiting(leaf.playout.leaf()) {
                 break;
             }
             for (index, follows_roll) in leaf.playout.nodes() {
@@ -73,9 +89,9 @@ impl Tree {
                     node.value += (1.0 - node.value) / node.visits as f32;
                 }
             }
-            match need {
-                Need::Nothing(wdl) => decided.push((leaf, wdl)),
-                Need::Value | Need::Priors => waiting.push(leaf),
+            match result {
+                Some(wdl) => decided.push((leaf, wdl)),
+                None => waiting.push(leaf),
             }
         }
         for (index, visits, value) in undo.into_iter().rev() {

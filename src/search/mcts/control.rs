@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::mate::MATE_EXPANSIONS_PER_PLAYOUT;
 use super::playout::Playout;
 use super::tree::Tree;
 use crate::search::time::TimeBudget;
@@ -14,6 +15,8 @@ const REPORT_INTERVAL: Duration = Duration::from_millis(250);
 const PLAYOUTS_AT_DEPTH_ZERO: u64 = 16;
 /// A node counts its visits in 32 bits.
 const MAX_PLAYOUTS: u64 = 1 << 31;
+/// About a second's worth, so that a search without limits still ends at a proof.
+const MAX_MATE_EXPANSIONS: u64 = 1_000_000;
 
 /// The limits of one search, and its work so far.
 pub(in crate::search) struct SearchControl<'a> {
@@ -63,15 +66,22 @@ impl<'a> SearchControl<'a> {
         self.playouts_left()
     }
 
-    pub(super) fn playouts_left(&self) -> u64 {
+    /// Spends what is left of the limits on a quicker win, and gives the result.
+    pub(super) fn finish(self, tree: &mut Tree) -> Analysis {
+        let expansions = (self.playouts_left() * MATE_EXPANSIONS_PER_PLAYOUT).min(MAX_MATE_EXPANSIONS);
+        tree.shorten_proof(expansions, &|| self.is_out_of_time());
+        self.analysis(tree)
+    }
+
+    fn playouts_left(&self) -> u64 {
         self.max_playouts.saturating_sub(self.counts.playouts)
     }
 
-    pub(super) fn is_out_of_time(&self) -> bool {
+    fn is_out_of_time(&self) -> bool {
         self.started.elapsed() >= self.time || self.stop.load(Ordering::Relaxed)
     }
 
-    pub(super) fn analysis(&self, tree: &Tree) -> Analysis {
+    fn analysis(&self, tree: &Tree) -> Analysis {
         let PlayoutCounts { playouts, plies } = self.counts;
         tree.analysis(playouts, plies.div_ceil(playouts.max(1)).max(1) as u32, self.started.elapsed())
     }

@@ -3,6 +3,7 @@
 
 use rand::RngExt;
 
+use super::mate::MATE_EXPANSIONS_PER_PLAYOUT;
 use super::node::Node;
 use super::tree::Tree;
 use crate::network::{Wdl, softmax};
@@ -63,7 +64,11 @@ impl SequentialHalving {
             .map(|(child, logit)| Candidate { child, gumbel_score: logit + noise() })
             .collect();
         candidates.sort_unstable_by(|one, other| other.gumbel_score.total_cmp(&one.gumbel_score));
-        candidates.truncate(settings.candidates.min(settings.simulations as usize).max(1));
+        let sampled = settings.candidates.min(settings.simulations as usize).clamp(1, candidates.len());
+        // A move that is known to draw is a candidate whatever its prior.
+        let is_no_draw =
+            |candidate: &mut Candidate| tree.root_children()[candidate.child].proof != Some(Proof::Draw);
+        candidates.extract_if(sampled.., is_no_draw).for_each(drop);
         // A forced move is searched only enough to give the position a value.
         let left = if logits.len() == 1 { settings.simulations.div_ceil(8) } else { settings.simulations };
         let mut halving = Self {
@@ -118,7 +123,9 @@ impl SequentialHalving {
         (BASE_VISITS + most_visits.min(self.settings.simulations) as f32) * self.settings.value_scale
     }
 
-    pub fn result(mut self, tree: &Tree) -> RootResult {
+    pub fn result(mut self, tree: &mut Tree) -> RootResult {
+        tree.shorten_proof(u64::from(self.left) * MATE_EXPANSIONS_PER_PLAYOUT, &|| false);
+        let tree = &*tree;
         self.rank(tree);
         let (children, weight) = (tree.root_children(), self.value_weight(tree));
         let unvisited_value = self.v_mix(children);
@@ -128,7 +135,7 @@ impl SequentialHalving {
             .map(|(child, logit)| logit + weight * completed_q(child, unvisited_value))
             .collect();
         let best_of = |one: &usize, other: &usize| policy[*one].total_cmp(&policy[*other]);
-        let visited = (0..children.len()).filter(|&child| children[child].visits > 0);
+        let visited = (0..children.len()).filter(|&child| children[child].is_searched());
         let preferred = visited.max_by(best_of).unwrap_or(self.candidates[0].child);
         let mut chosen = self.candidates[0].child;
         // Noise never throws away a proven result, nor walks into a proven loss.
@@ -160,7 +167,7 @@ fn completed_q(child: &Node, unvisited_value: f32) -> f32 {
     match child.proof {
         Some(Proof::Loss(plies)) => 2.0 + 8.0 / (f32::from(plies) + 4.0),
         Some(Proof::Win(plies)) => -2.0 - 1.0 / (f32::from(plies) + 4.0),
-        _ if child.visits == 0 => unvisited_value,
+        _ if !child.is_searched() => unvisited_value,
         _ => -child.value,
     }
 }
@@ -209,7 +216,7 @@ mod tests {
         }
         let mut visits: Vec<u32> = tree.root_children().iter().map(|child| child.visits).collect();
         visits.sort_unstable();
-        (visits, halving.result(&tree), places)
+        (visits, halving.result(&mut tree), places)
     }
 
     #[test]

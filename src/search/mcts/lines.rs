@@ -35,7 +35,14 @@ impl Tree {
                 |listed| Line { moves: vec![listed], wdl: node.wdl(), proof: None, prior, visits: 0 };
             lines.extend(moves.into_iter().map(unranked));
         }
-        Face { kind: node.rolled(), probability: node.prior, wdl: node.wdl(), proof: node.proof, lines }
+        Face {
+            kind: node.rolled(),
+            probability: node.prior,
+            wdl: node.wdl(),
+            proof: node.proof,
+            visits: shown_visits(node),
+            lines,
+        }
     }
 
     fn lines(&self, parent: &Node, position: &Position) -> Vec<Line> {
@@ -51,17 +58,22 @@ impl Tree {
             moves.push(node.played());
             position.play_unchecked(node.played());
             let goes_on = moves.len() < LONGEST_LINE && !position.awaits_roll();
-            let visited = self.nodes[node.children()].iter().filter(|child| goes_on && child.visits > 0);
+            let visited = self.nodes[node.children()].iter().filter(|child| goes_on && child.is_searched());
             next = visited.max_by(|one, other| preference(node, one, other));
         }
         Line {
             moves,
-            wdl: if first.visits > 0 { first.wdl().flipped() } else { parent.wdl() },
+            wdl: if first.is_searched() { first.wdl().flipped() } else { parent.wdl() },
             proof: first.proof.map(Proof::before_move),
             prior: first.prior,
-            visits: u64::from(first.visits),
+            visits: shown_visits(first),
         }
     }
+}
+
+/// A node that was proven without a playout counts one, since none means that it has no score.
+fn shown_visits(node: &Node) -> u64 {
+    u64::from(node.visits.max(node.is_searched().into()))
 }
 
 /// Which of two moves is better: by proven result, then visits unless all values are exact, then

@@ -1,15 +1,19 @@
 //! Monte Carlo tree search with PUCT, chance nodes for the die, and proven results (MCTS-Solver).
 //! This file runs it for play and analysis; self-play drives the tree from its own root.
 
+mod backup;
 pub(crate) mod batch;
 mod control;
 pub(crate) mod gumbel;
 mod lines;
+mod mate;
 mod node;
 mod parallel;
 pub(crate) mod playout;
 pub(crate) mod puct;
 pub(crate) mod storage;
+#[cfg(test)]
+mod tests;
 pub(crate) mod tree;
 
 use std::sync::atomic::AtomicBool;
@@ -102,7 +106,7 @@ impl Mcts {
             let count = (tree.root().visits as usize / 4 + 4).min(widest).min(allowed as usize);
             control.counts = control.counts.plus(tree.play_out_batch(count, evaluator, &puct)?);
         }
-        Ok(control.analysis(tree))
+        Ok(control.finish(tree))
     }
 
     /// Searches with a thread for each evaluator. Several need a pool of as many.
@@ -131,7 +135,7 @@ impl Mcts {
                 control.counts.count(&playout);
             }
         }
-        control.analysis(tree)
+        control.finish(tree)
     }
 
     fn tree_at(&mut self, game: &Game) -> &mut Tree {

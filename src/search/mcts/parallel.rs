@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
 
 use super::control::PlayoutCounts;
-use super::node::Node;
+use super::node::{Node, round_stochastically};
 use super::playout::Playout;
 use super::puct::Puct;
 use super::storage::SharedNodes;
@@ -124,7 +124,7 @@ impl Tree {
             if chosen.iter().all(|&(earlier, _)| earlier != index) {
                 chosen.push((index, *child));
             }
-            if child.visits == 0 && !is_dice {
+            if !child.is_searched() && !is_dice {
                 child.value = puct.fpu_reduction - before.value;
             }
             let portion = (child.visits / 8).min(playouts / PORTIONS).clamp(1, left);
@@ -151,7 +151,9 @@ impl Tree {
                 node.visits = visits as u32;
                 (node.value, node.draw) = match split.is_dice {
                     true => self.mean_of_children(split.node),
-                    false => (((before[1] - value) / visits) as f32, ((before[2] + draw) / visits) as f32),
+                    false => [before[1] - value, before[2] + draw]
+                        .map(|sum| round_stochastically(sum / visits, node.visits))
+                        .into(),
                 };
                 self.nodes[split.node] = node;
                 self.solve_from_children(split.node, split.is_dice);

@@ -9,7 +9,7 @@ use super::node::Node;
 use super::puct::Puct;
 use super::storage::Storage;
 use super::tree::Tree;
-use crate::game::{MAX_MOVES, Move, MoveList, Position, Threats};
+use crate::game::{EndingFilter, Lookback, MAX_MOVES, Move, MoveList, Position, PositionHistory, Threats};
 use crate::network::{DirectEvaluator, Wdl};
 use crate::search::Proof;
 
@@ -21,15 +21,17 @@ pub(crate) enum Need {
     Value,
     /// A node without children: [`Tree::expand`] it, then descend again.
     Priors,
+    /// A dice node without children: [`Tree::expand_dice`], then descend again.
+    Faces,
     /// The result is certain: [`Tree::back_up`] this.
     Nothing(Wdl),
 }
 
 #[derive(Clone, Copy)]
-struct Step {
-    node: u32,
+pub(super) struct Step {
+    pub node: u32,
     /// Whether a roll is due here, so that the same side is to move in the children.
-    is_dice: bool,
+    pub is_dice: bool,
 }
 
 /// A path from the root, and the position at its end.
@@ -38,28 +40,46 @@ pub(crate) struct Playout {
     pub position: Position,
     /// Valid once [`Tree::descend`] has asked for a value or priors.
     pub threats: Threats,
-    path: Vec<Step>,
-    /// The hashes of the positions before each move of the path.
-    hashes: Vec<u64>,
+    pub(super) path: Vec<Step>,
+    /// The game's positions, and then the one before each move of the path.
+    history: PositionHistory,
+    /// How many of them are the game's, and the game's length.
+    root: (usize, usize),
 }
 
 impl Playout {
     pub fn new(tree: &Tree) -> Self {
-        Self { position: tree.position, threats: Threats::default(), path: Vec::new(), hashes: Vec::new() }
+        Self {
+            position: tree.position,
+            threats: Threats::default(),
+            path: Vec::new(),
+            history: tree.history.clone(),
+            root: (tree.history.len(), tree.ply),
+        }
     }
 
     /// Stands at the end of another path. Backing up will stop there.
     #[inline(always)]
     pub(super) fn begin_at(&mut self, other: &Self) {
         self.position = other.position;
-        self.hashes.clone_from(&other.hashes);
+        self.history.truncate(self.root.0);
+        self.history.extend_to_match(&other.history);
         self.path.clear();
         self.path.push(other.end());
     }
 
+    /// Takes back the last step, which was made from that position.
+    pub(super) fn step_back(&mut self, position: Position) {
+        self.path.pop();
+        if !self.end().is_dice {
+            self.history.pop();
+        }
+        self.position = position;
+    }
+
     /// The number of moves from the root.
     pub fn depth(&self) -> usize {
-        self.hashes.len()
+        self.history.len() - self.root.0
     }
 
     /// The last node.
@@ -119,7 +139,11 @@ impl Tree {
     #[inline(always)]
     pub fn begin(&mut self, playout: &mut Playout, through: Option<usize>) {
         playout.position = self.position;
-        playout.hashes.clear();
+        if playout.root.1 == self.ply {
+            playout.history.truncate(playout.root.0);
+        } else {
+            (playout.history, playout.root) = (self.history.clone(), (self.history.len(), self.ply));
+        }
         playout.path.clear();
         playout.path.push(Step { node: self.root as u32, is_dice: self.position.awaits_roll() });
         if let Some(child) = through {
@@ -144,6 +168,7 @@ impl<S: Storage> Tree<S> {
                 Need::Value => break evaluator.value(&playout.position, &playout.threats),
                 Need::Nothing(wdl) => break wdl,
                 Need::Priors => self.expand_with(playout, evaluator),
+                Need::Faces => self.expand_dice(playout),
             }
         };
         self.back_up(playout, wdl);
@@ -175,10 +200,7 @@ impl<S: Storage> Tree<S> {
                     self.nodes.at_mut(index).prove(proof);
                     return Need::Nothing(proof.wdl());
                 }
-                if !is_dice {
-                    return Need::Priors;
-                }
-                self.expand_dice(playout);
+                return if is_dice { Need::Faces } else { Need::Priors };
             }
             let child = if is_dice { self.least_visited_face(index) } else { self.select(index, puct) };
             self.step(playout, child);
@@ -190,29 +212,17 @@ impl<S: Storage> Tree<S> {
         if playout.end().is_dice {
             playout.position.set_roll(Some(self.nodes.at(child).rolled()));
         } else {
-            playout.hashes.push(playout.position.hash());
+            playout.history.push(&playout.position);
             playout.position.play_unchecked(self.nodes.at(child).played());
         }
         playout.path.push(Step { node: child as u32, is_dice: playout.position.awaits_roll() });
     }
 
-    /// The result at a leaf where the game is over. One repetition counts as a draw, since the
-    /// side that wants it can repeat again; with a die it cannot, so there the true count applies.
+    /// The result at a leaf where the game is over, as after a roll that cannot answer a check.
     #[inline(always)]
     fn ending(&self, playout: &Playout) -> Option<Proof> {
-        let (position, rules) = (&playout.position, playout.position.rules());
-        if let Some(outcome) = position.outcome_given(playout.threats.opponent.once) {
-            return Some(Proof::of(outcome, position.mover()));
-        }
-        let needed = if rules.has_dice() { usize::from(rules.repetitions) } else { 2 };
-        let quiet = usize::from(position.quiet_plies());
-        if rules.repetitions == 0 || quiet < 4 {
-            return None;
-        }
-        let occurrences = |hashes: &[u64]| hashes.iter().filter(|&&hash| hash == position.hash()).count();
-        let in_game =
-            &self.history[self.history.len().saturating_sub(quiet.saturating_sub(playout.depth()))..];
-        (1 + occurrences(&playout.hashes) + occurrences(in_game) >= needed).then_some(Proof::Draw)
+        let outcome = playout.position.outcome_given(playout.threats.opponent.once)?;
+        Some(Proof::of(outcome, playout.position.mover()))
     }
 
     /// Gives the playout's last node a child for each move. It must not await a roll.
@@ -220,17 +230,52 @@ impl<S: Storage> Tree<S> {
     pub fn expand(&mut self, playout: &Playout, moves: &[Move], priors: &[f32]) {
         let children = moves.iter().zip(priors).map(|(listed, &prior)| Node::unvisited(listed.code(), prior));
         let parent = self.add_children(playout, children);
-        self.bring_best_prior_first(self.nodes.at(parent).children());
+        self.prove_ending_moves(playout, parent);
+        let node = self.nodes.at(parent);
+        if !node.is_solved() {
+            self.bring_best_prior_first(
+                node.first_child as usize + usize::from(node.opened)..node.children().end,
+            );
+        }
+    }
+
+    /// Proves each move that ends the game, and opens it to visits, since its prior may be tiny.
+    /// Only the rule's own count of repetitions ends a game, so a proof holds from any later root.
+    #[inline(always)]
+    fn prove_ending_moves(&mut self, playout: &Playout, parent: usize) {
+        let (position, children) = (&playout.position, self.nodes.at(parent).children());
+        let drawing: MoveList =
+            playout.history.drawing_moves(position, Lookback::RULE).take(MAX_MOVES).collect();
+        let filter = EndingFilter::new(position, &playout.threats);
+        if drawing.is_empty() && !position.moves_by_die() && !filter.may_pass_any(position, &playout.threats)
+        {
+            return;
+        }
+        let (children, mut proven) = (self.nodes.span_mut(children), 0);
+        for place in 0..children.len() {
+            let played = children[place].played();
+            let outcome = filter.passes(position, played).then(|| position.after(played).outcome()).flatten();
+            let ending = outcome.map(|outcome| Proof::of(outcome, !position.mover()));
+            if let Some(proof) = ending.or(drawing.contains(&played).then_some(Proof::Draw)) {
+                children[place].prove(proof);
+                children.swap(place, proven);
+                proven += 1;
+            }
+        }
+        if proven > 0 {
+            self.nodes.at_mut(parent).opened = proven as u8;
+            self.solve_from_children(parent, false);
+        }
     }
 
     /// Gives a dice node a child for each face, completed_q the node's own value until it is visited.
-    pub(super) fn expand_dice(&mut self, playout: &Playout) {
+    pub fn expand_dice(&mut self, playout: &Playout) {
         let faces = playout.position.resting_faces(playout.threats.opponent.once);
         let Node { value, draw, .. } = *self.nodes.at(playout.end().node as usize);
         let face = |kind: crate::game::Kind| Node {
             value,
             draw,
-            ..Node::unvisited(kind as u16, 1.0 / faces.size() as f32)
+            ..Node::unvisited(Node::edge_of_roll(kind), 1.0 / faces.size() as f32)
         };
         self.add_children(playout, faces.kinds().map(face).collect::<ArrayVec<_, 6>>().into_iter());
     }
@@ -250,65 +295,5 @@ impl<S: Storage> Tree<S> {
             .children()
             .min_by_key(|&face| (self.nodes.at(face).is_solved(), self.nodes.at(face).visits))
             .unwrap_or(dice)
-    }
-
-    /// Adds a leaf's chances, for its side to move, to every node of the path.
-    #[inline(always)]
-    pub fn back_up(&mut self, playout: &Playout, leaf: Wdl) {
-        let (mut value, mut draw) = (leaf.value(), leaf.draw);
-        let mut solved_below = false;
-        for (height, step) in playout.path.iter().rev().enumerate() {
-            let index = step.node as usize;
-            if height > 0 && !step.is_dice {
-                value = -value;
-            }
-            if height > 0 && step.is_dice {
-                (value, draw) = self.sample_that_averages_faces(index);
-            }
-            if solved_below && self.solve_from_children(index, step.is_dice) {
-                (value, draw) = (self.nodes.at(index).value, self.nodes.at(index).draw);
-            }
-            let node = self.nodes.at_mut(index);
-            node.visits = node.visits.saturating_add(1);
-            solved_below = node.is_solved();
-            if !solved_below {
-                let share = 1.0 / node.visits as f32;
-                node.value += (value - node.value) * share;
-                node.draw += (draw - node.draw) * share;
-            }
-        }
-    }
-
-    /// The sample that moves a dice node's mean to exactly the mean of its faces. Passing it on
-    /// up corrects the nodes above by as much, so none of them depends on which faces came first.
-    fn sample_that_averages_faces(&self, dice: usize) -> (f32, f32) {
-        let (node, (value, draw)) = (self.nodes.at(dice), self.mean_of_children(dice));
-        let sample = |mean: f32, own: f32| mean + (mean - own) * node.visits as f32;
-        (sample(value, node.value), sample(draw, node.draw))
-    }
-
-    /// The mean value and chance of a draw.
-    pub(super) fn mean_of_children(&self, parent: usize) -> (f32, f32) {
-        let children = self.nodes.span(self.nodes.at(parent).children());
-        let mean =
-            |figure: fn(&Node) -> f32| children.iter().map(figure).sum::<f32>() / children.len() as f32;
-        (mean(|child| child.value), mean(|child| child.draw))
-    }
-
-    /// Proves a node, or else gives it its exact expected result, if its children allow either.
-    pub(super) fn solve_from_children(&mut self, parent: usize, is_dice: bool) -> bool {
-        let children = self.nodes.span(self.nodes.at(parent).children());
-        let proofs = children.iter().map(|child| child.proof);
-        if let Some(proof) = if is_dice { Proof::of_every_face(proofs) } else { Proof::of_best_move(proofs) }
-        {
-            self.nodes.at_mut(parent).prove(proof);
-        } else if children.iter().all(Node::is_solved) {
-            let (value, draw) = match children.iter().min_by(|one, other| one.value.total_cmp(&other.value)) {
-                Some(best) if !is_dice => (-best.value, best.draw),
-                _ => self.mean_of_children(parent),
-            };
-            self.nodes.at_mut(parent).solve(value, draw);
-        }
-        self.nodes.at(parent).is_solved()
     }
 }

@@ -59,7 +59,7 @@ impl<S: Storage> Tree<S> {
             let score = match child.proof {
                 Some(Proof::Win(_)) => 0.0,
                 // There is nothing left to explore.
-                _ if child.is_solved() => SCORE_OFFSET + value,
+                _ if child.is_solved() => SCORE_OFFSET - child.value,
                 _ => SCORE_OFFSET + value + exploration * child.prior / (child.visits as f32 + 1.0),
             };
             u64::from(score.to_bits()) << 8 | (255 - place as u64)

@@ -1,17 +1,16 @@
 //! The MCTS tree: its memory, and tree reuse from one move to the next.
 
 use super::node::Node;
-use crate::game::{Game, MAX_MOVES, Position};
+use crate::game::{Game, MAX_MOVES, Position, PositionHistory};
 
 /// A search tree. The children of a node lie side by side in one vector.
 pub(crate) struct Tree<S = Vec<Node>> {
     pub(super) nodes: S,
     pub(super) root: usize,
     pub(super) position: Position,
-    /// The hashes of the game's earlier positions that could recur, oldest first.
-    pub(super) history: Vec<u64>,
+    pub(super) history: PositionHistory,
     /// The game's length at the root.
-    ply: usize,
+    pub(super) ply: usize,
     pub(super) capacity: usize,
 }
 
@@ -23,7 +22,7 @@ impl Tree {
             nodes: Vec::new(),
             root: 0,
             position: *game.position(),
-            history: Vec::new(),
+            history: PositionHistory::default(),
             ply: 0,
             capacity,
         };
@@ -55,15 +54,13 @@ impl Tree {
 
     fn set_root(&mut self, root: usize, game: &Game) {
         (self.root, self.position, self.ply) = (root, *game.position(), game.turns().len());
-        self.history.clear();
-        self.history.extend(game.repeatable_hashes());
+        self.history = PositionHistory::of(game);
     }
 
     /// The node of the game's position.
     fn find(&self, game: &Game) -> Option<usize> {
-        let (earlier, later) = game.turns().split_at_checked(self.ply)?;
-        let same_past = earlier.iter().rev().map(|turn| turn.before.hash()).take(self.history.len());
-        if !same_past.eq(self.history.iter().rev().copied()) {
+        let later = game.turns().get(self.ply..)?;
+        if PositionHistory::before(game, self.ply, &self.position) != self.history {
             return None;
         }
         let child = |parent: usize, edge: u16| {
@@ -74,7 +71,7 @@ impl Tree {
             later.iter().map(|turn| (&turn.before, Some(turn.played))).chain([(game.position(), None)]);
         for (expected, played) in steps {
             if let Some(kind) = expected.roll().filter(|_| position.awaits_roll()) {
-                node = child(node, kind.index() as u16)?;
+                node = child(node, Node::edge_of_roll(kind))?;
                 position.set_roll(Some(kind));
             }
             // The children of a dice node are rolls, so a pass without its roll cannot be followed.
@@ -115,7 +112,7 @@ impl Tree {
     /// Copies the root's subtree into a quarter of the capacity. A node that loses its children keeps its
     /// figures, and is expanded again when it is next visited.
     #[cold]
-    fn compact(&mut self) {
+    pub(super) fn compact(&mut self) {
         let mut fewest_visits = 0;
         while self.size_below(self.root, fewest_visits) > self.capacity / 4 {
             fewest_visits = (fewest_visits * 2).max(2);
@@ -124,11 +121,11 @@ impl Tree {
         kept.push(*self.root());
         let mut next = 0;
         while let Some(&node) = kept.get(next) {
-            if next == 0 || node.visits >= fewest_visits {
+            if next == 0 || self.keeps_children(&node, fewest_visits) {
                 kept[next].first_child = kept.len() as u32;
                 kept.extend_from_slice(&self.nodes[node.children()]);
             } else {
-                (kept[next].first_child, kept[next].child_count, kept[next].opened) = (0, 0, 0);
+                kept[next].drop_children();
             }
             next += 1;
         }
@@ -137,13 +134,18 @@ impl Tree {
         self.root = 0;
     }
 
+    /// A dice node is worth the mean of its faces, so they always stay with it.
+    fn keeps_children(&self, node: &Node, fewest_visits: u32) -> bool {
+        node.child_count > 0
+            && (node.visits >= fewest_visits || self.nodes[node.first_child as usize].is_face())
+    }
+
     fn size_below(&self, top: usize, fewest_visits: u32) -> usize {
         let (mut size, mut pending) = (1, vec![top]);
         while let Some(node) = pending.pop() {
             let children = self.nodes[node].children();
             size += children.len();
-            let is_kept = |child: &Node| child.child_count > 0 && child.visits >= fewest_visits;
-            pending.extend(children.filter(|&child| is_kept(&self.nodes[child])));
+            pending.extend(children.filter(|&child| self.keeps_children(&self.nodes[child], fewest_visits)));
         }
         size
     }

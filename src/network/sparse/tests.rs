@@ -1,0 +1,70 @@
+//! Weights at and beyond the range of 16 bits.
+
+use rand::seq::IndexedRandom;
+
+use super::counts::counts;
+use super::inputs::{active_inputs, output_bucket};
+use super::{Kernel, Nnue, SparseShape, SparseWeights};
+use crate::game::{Game, Position, Rules, Threats};
+use crate::network::tensors::Tensors;
+use crate::network::view::Orientation;
+use crate::network::{DirectEvaluator, Wdl};
+use crate::random;
+
+fn scaled(name: &str, factor: f32) -> Tensors {
+    let mut tensors = SparseShape::default().random_tensors(&mut random::stream(1, 0));
+    tensors.get_mut(name).unwrap().values.iter_mut().for_each(|value| *value *= factor);
+    tensors
+}
+
+/// The value in floats, and the largest sum of the first layer.
+fn plain_value(tensors: &Tensors, position: &Position) -> (Wdl, f32) {
+    let (threats, width) = (Threats::of(position), SparseShape::default().value_width);
+    let weights =
+        |name: &str, row: usize| &tensors[name].values[row * tensors[name].shape.last().unwrap()..][..width];
+    let mut sums = weights("input.bias", 0).to_vec();
+    let mut add =
+        |row: &[f32], times: f32| sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += weight * times);
+    active_inputs(position, &threats, Orientation::Mirroring.view(position))
+        .for_each(|input| add(weights("input.weight", input), 1.0));
+    for (row, &count) in counts(position, &threats).as_flattened().iter().enumerate() {
+        add(weights("count.weight", row), count.into());
+    }
+    let logit = |outcome: usize| {
+        let row = weights("value.weight", 3 * output_bucket(position) + outcome);
+        sums.iter().zip(row).map(|(sum, weight)| sum.clamp(0.0, 1.0).powi(2) * weight).sum()
+    };
+    (Wdl::from_logits([0, 1, 2].map(logit)), sums.iter().fold(0.0, |largest, sum| sum.abs().max(largest)))
+}
+
+#[test]
+fn sums_beyond_16_bits_are_evaluated_correctly() {
+    let tensors = scaled("input.weight", 50.0);
+    let weights =
+        SparseWeights::new(SparseShape::default(), Orientation::Mirroring, &tensors).unwrap().into();
+    for kernel in Kernel::available() {
+        let (mut nnue, mut random, mut wrapped) =
+            (Nnue::with_kernel(&weights, kernel), random::stream(2, 0), [0; 2]);
+        let mut game = Game::start(Rules::default());
+        while game.outcome().is_none() {
+            let position = *game.position();
+            let (expected, largest) = plain_value(&tensors, &position);
+            wrapped[usize::from(largest > 32.0)] += 1;
+            let found = nnue.value(&position, &Threats::of(&position));
+            assert!((found.value() - expected.value()).abs() < 2e-3, "{} in {position:?}", kernel.name);
+            game.play(*position.legal_moves().choose(&mut random).unwrap()).unwrap();
+        }
+        assert!(wrapped.iter().all(|&count| count > 5), "{wrapped:?}");
+    }
+}
+
+#[test]
+fn weights_that_cannot_be_evaluated_are_refused_by_name() {
+    for (name, factor) in
+        [("value.weight", 1e38), ("policy.weight", 1e30), ("input.weight", 1e3), ("input.bias", 100.0)]
+    {
+        let refusal =
+            SparseWeights::new(SparseShape::default(), Orientation::Mirroring, &scaled(name, factor));
+        assert!(refusal.err().unwrap().to_string().contains(name));
+    }
+}
