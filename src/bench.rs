@@ -17,8 +17,7 @@ use crate::search::mcts::playout::Playout;
 use crate::search::mcts::puct::Puct;
 use crate::search::mcts::tree::Tree;
 use crate::search::{Algorithm, Engine, EngineOptions, Limits};
-use crate::selfplay::{GameSpec, SelfPlay};
-use crate::train::default_selfplay;
+use crate::selfplay::{GameSpec, SelfPlay, SelfPlaySettings};
 
 /// Takes a figure's name, which includes its unit, and its value.
 pub type Report<'a> = &'a mut dyn FnMut(&str, f64) -> Result<()>;
@@ -104,7 +103,7 @@ fn batch_speeds(
     threads: usize,
     report: Report<'_>,
 ) -> Result<()> {
-    let (spec, device) = (spec(network)?, device::choose("auto")?);
+    let (spec, device) = (spec(network), device::choose("auto")?);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     let (game, size) = (random_game(spec.rules, 0), spec.settings.games_in_flight);
     let positions: Vec<_> =
@@ -132,14 +131,14 @@ fn batch_speeds(
     report("self-play to bare forward", playing / bare)
 }
 
-fn spec(network: &Network) -> Result<GameSpec> {
-    Ok(GameSpec {
+fn spec(network: &Network) -> GameSpec {
+    GameSpec {
         rules: network.info().rules,
-        settings: default_selfplay()?,
+        settings: SelfPlaySettings::default(),
         simulations: SELFPLAY_SIMULATIONS,
         generation: 0,
         seed: 1,
-    })
+    }
 }
 
 /// The nodes that both searches make in fixed positions of each preset, with a fixed untrained
@@ -193,7 +192,7 @@ fn rate(time: Duration, mut work: impl FnMut() -> u64) -> f64 {
 
 /// Playouts a second in whole generations, so that waiting for a generation's last game counts.
 fn self_play(network: &Network, threads: usize, time: Duration) -> Result<f64> {
-    let spec = spec(network)?;
+    let spec = spec(network);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     let (mut selfplay, games) =
         (SelfPlay::new(tch::Device::Cpu), spec.settings.games.max(8 * threads as u64));

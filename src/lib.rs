@@ -32,8 +32,7 @@ mod chart;
 mod html;
 mod text_table;
 
-#[cfg(all(feature = "torch", feature = "store"))]
-mod selfplay;
+pub mod selfplay;
 
 pub mod arena;
 

@@ -8,7 +8,7 @@ pub(crate) mod mcts;
 mod prefetch;
 mod proof;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod time;
 mod tunables;
 

@@ -14,7 +14,7 @@ use crate::network::{DirectEvaluator, Evaluation, Evaluator, Query, Wdl};
 
 /// A value for White, and a weight for each move.
 #[derive(Clone, Copy)]
-pub(super) struct MadeUp {
+pub(crate) struct MadeUp {
     pub value: fn(&Position) -> f32,
     pub weight: fn(&Position, Move) -> f32,
 }

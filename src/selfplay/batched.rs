@@ -6,9 +6,10 @@ use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
 
 use super::game::GameInPlay;
 use super::{GameSpec, PlayedGames};
+use crate::game::Position;
 use crate::network::{Evaluator, evaluate_checked};
 use crate::search::mcts::batch::PendingLeaf;
-use crate::search::mcts::gumbel::SequentialHalving;
+use crate::search::mcts::root::RootSearch;
 
 /// Threads synchronise after so many evaluations, to return games and take the next numbers in a fixed order.
 const STEPS_PER_SYNC: usize = 32;
@@ -16,7 +17,7 @@ const STEPS_PER_SYNC: usize = 32;
 enum Phase {
     BetweenMoves,
     AwaitingRoot,
-    Searching(SequentialHalving),
+    Searching(RootSearch),
     Over,
 }
 
@@ -28,8 +29,7 @@ struct GameSlot {
 }
 
 impl GameSlot {
-    fn new(spec: &GameSpec, number: u64) -> Self {
-        let game = GameInPlay::new(spec, number);
+    fn new(game: GameInPlay) -> Self {
         Self { leaf: PendingLeaf::new(&game.tree), game, phase: Phase::BetweenMoves, playouts: 0 }
     }
 
@@ -51,12 +51,12 @@ impl GameSlot {
                     return false;
                 }
                 Phase::AwaitingRoot => self.phase = Phase::Searching(game.begin_search()),
-                Phase::Searching(mut halving) => {
-                    let Some(child) = halving.next(&game.tree) else {
-                        game.finish_search(halving);
+                Phase::Searching(mut root) => {
+                    let Some(child) = root.next(&mut game.tree) else {
+                        game.finish_search(root);
                         continue;
                     };
-                    (self.phase, self.playouts) = (Phase::Searching(halving), self.playouts + 1);
+                    (self.phase, self.playouts) = (Phase::Searching(root), self.playouts + 1);
                     game.tree.make_room(2);
                     match leaf.descend(&mut game.tree, Some(child), &puct, |_| false) {
                         Some(wdl) => game.tree.back_up(&leaf.playout, wdl),
@@ -94,10 +94,11 @@ impl GameBatch {
     }
 }
 
-/// Plays until `count` games have ended or `halted` turns true. The rest stay in their batches.
-pub(super) fn play<E: Evaluator>(
-    batches: &mut [(&mut GameBatch, E)],
-    spec: &GameSpec,
+/// Plays until `count` games have ended or `halted` turns true. The rest stay in their batches,
+/// unless an evaluator fails, which drops its games.
+pub(super) fn play(
+    batches: &mut [(&mut GameBatch, &mut dyn Evaluator)],
+    (spec, starts): (&GameSpec, &[Position]),
     next_number: &mut u64,
     count: u64,
     halted: &(dyn Fn() -> bool + Sync),
@@ -106,13 +107,15 @@ pub(super) fn play<E: Evaluator>(
     while (played.games.len() as u64) < count && !halted() {
         for (batch, _) in batches.iter_mut() {
             while batch.slots.len() < spec.settings.games_in_flight {
-                batch.slots.push(GameSlot::new(spec, *next_number));
+                batch.slots.push(GameSlot::new(GameInPlay::new(spec, starts, *next_number)));
                 *next_number += 1;
             }
         }
         played.batched_leaves += batches
             .par_iter_mut()
-            .map(|(batch, evaluator)| batch.run_steps(evaluator, halted))
+            .map(|(batch, evaluator)| {
+                batch.run_steps(*evaluator, halted).inspect_err(|_| batch.slots.clear())
+            })
             .sum::<Result<u64>>()?;
         for (batch, _) in batches.iter_mut() {
             played.playouts +=

@@ -1,11 +1,16 @@
 //! One self-play game, apart from the playouts, which a driver runs for it.
 
+use rand::seq::IndexedRandom;
+
 use super::SelfPlaySettings;
 use super::random_moves::RandomMoves;
-use crate::game::{Game, Rules};
+use super::settings::Root;
+use crate::game::{Game, Position, Rules};
 use crate::random::{self, Random};
+use crate::search::mcts::alphazero::{AlphaZero, NoisyPuct};
 use crate::search::mcts::gumbel::{Gumbel, SequentialHalving};
 use crate::search::mcts::puct::Puct;
+use crate::search::mcts::root::RootSearch;
 use crate::search::mcts::tree::Tree;
 use crate::store::{Choice, GameRecord, Targets};
 
@@ -37,9 +42,12 @@ pub(crate) struct GameInPlay {
 }
 
 impl GameInPlay {
-    pub fn new(spec: &GameSpec, number: u64) -> Self {
+    /// It begins at one of `starts`, or without any at the usual start.
+    pub fn new(spec: &GameSpec, starts: &[Position], number: u64) -> Self {
         let mut random = random::stream(spec.seed, number);
-        let game = Game::start(spec.rules);
+        let game = starts
+            .choose(&mut random)
+            .map_or_else(|| Game::start(spec.rules), |&start| Game::from_position(start));
         Self {
             tree: Tree::new(&game, spec.simulations as usize * TREE_BYTES_PER_SIMULATION),
             spec: *spec,
@@ -78,15 +86,34 @@ impl GameInPlay {
         false
     }
 
-    pub fn begin_search(&mut self) -> SequentialHalving {
-        let SelfPlaySettings { candidates, value_scale, .. } = self.spec.settings;
-        let gumbel = Gumbel { simulations: self.spec.simulations, candidates, value_scale };
-        SequentialHalving::new(&self.tree, gumbel, &mut self.random)
+    pub fn begin_search(&mut self) -> RootSearch {
+        let (settings, simulations) = (self.spec.settings, self.spec.simulations);
+        match settings.root {
+            Root::Gumbel => {
+                let gumbel = Gumbel {
+                    simulations,
+                    candidates: settings.candidates,
+                    value_scale: settings.value_scale,
+                };
+                RootSearch::Gumbel(SequentialHalving::new(&self.tree, gumbel, &mut self.random))
+            }
+            Root::Puct => {
+                let is_early = self.game.turns().len() < settings.temperature_plies;
+                let alphazero = AlphaZero {
+                    simulations,
+                    puct: self.puct(),
+                    dirichlet_alpha: settings.dirichlet_alpha,
+                    noise_share: settings.noise_share,
+                    temperature: if is_early { settings.temperature } else { 0.0 },
+                };
+                RootSearch::AlphaZero(NoisyPuct::new(&mut self.tree, alphazero, &mut self.random))
+            }
+        }
     }
 
     /// Records what the search found, and plays its move.
-    pub fn finish_search(&mut self, halving: SequentialHalving) {
-        let (result, children) = (halving.result(&mut self.tree), self.tree.root_children());
+    pub fn finish_search(&mut self, root: RootSearch) {
+        let (result, children) = (root.finish(&mut self.tree, &mut self.random), self.tree.root_children());
         let mut policy: Vec<_> = children.iter().map(|child| child.played()).zip(result.policy).collect();
         policy.sort_unstable_by_key(|&(listed, _)| listed);
         self.targets.push(

@@ -1,74 +1,88 @@
-//! Self-play: rayon workers that turn a network into game records.
+//! Self-play: turning a network, or any [`Evaluator`], into game records.
 
 mod batched;
 mod game;
+#[cfg(all(feature = "torch", feature = "store"))]
+mod network;
 mod random_moves;
 mod settings;
+#[cfg(all(feature = "torch", feature = "store"))]
 mod sparse;
 
-use anyhow::Result;
-use batched::GameBatch;
-use tch::Device;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use anyhow::{Result, ensure};
+use batched::GameBatch;
 pub(crate) use game::GameSpec;
+#[cfg(all(feature = "torch", feature = "store"))]
+pub(crate) use network::SelfPlay;
 pub(crate) use settings::SelfPlaySettings;
 
-use crate::network::resnet::ResnetEvaluator;
-use crate::network::{Backend, Network};
+use crate::game::Rules;
+use crate::network::Evaluator;
+use crate::store::GameRecord;
 
-/// The self-play of one process. Under a residual network it has games in flight between calls.
-pub(crate) struct SelfPlay {
-    device: Device,
-    batches: Vec<GameBatch>,
-}
-
-/// What one call of [`SelfPlay::play`] gave.
+/// What one round of self-play gave.
 #[derive(Default)]
 pub(crate) struct PlayedGames {
     /// The games that ended, in order of number.
-    pub games: Vec<crate::store::GameRecord>,
+    pub games: Vec<GameRecord>,
     pub playouts: u64,
-    /// The positions that went to libtorch.
+    /// The positions that went to a batched evaluator.
     pub batched_leaves: u64,
 }
 
-impl SelfPlay {
-    pub fn new(device: Device) -> Self {
-        Self { device, batches: Vec::new() }
+/// Self-play with an [`Evaluator`] of your own, under the trainer's default settings. Many games
+/// are in flight at once, and each batch holds a position from each.
+pub struct BatchedSelfPlay {
+    spec: GameSpec,
+    batch: GameBatch,
+    next_number: u64,
+}
+
+impl BatchedSelfPlay {
+    /// Self-play with that many playouts a move, from 2 to 100,000.
+    pub fn new(rules: Rules, simulations: u32, seed: u64) -> Result<Self> {
+        rules.validate()?;
+        let max = settings::MAX_SIMULATIONS;
+        ensure!((2..=max).contains(&simulations), "simulations must be from 2 to {max}, not {simulations}");
+        let spec =
+            GameSpec { rules, settings: SelfPlaySettings::default(), simulations, generation: 0, seed };
+        Ok(Self { spec, batch: GameBatch::default(), next_number: 0 })
     }
 
-    /// How many games of a network take some ten seconds on so many threads: a round's worth.
-    pub fn games_per_round(network: &Network, simulations: u32, threads: usize) -> u64 {
-        const TYPICAL_PLIES: u64 = 200;
-        let playouts = match network.backend() {
-            Backend::Sparse(_) => 3_000_000,
-            Backend::Resnet(_) => 50_000,
-        };
-        threads as u64 * (playouts / (TYPICAL_PLIES * u64::from(simulations))).max(1)
-    }
-
-    /// Plays on the current rayon pool until about `count` games have ended or `halted` turns
-    /// true. New games take their numbers from `next_number`.
+    /// Plays until at least `games` have ended or `stop` is raised. The others go on in the next
+    /// call, unless the evaluator fails.
     pub fn play(
         &mut self,
-        network: &Network,
-        spec: &GameSpec,
-        next_number: &mut u64,
-        count: u64,
-        halted: &(dyn Fn() -> bool + Sync),
-    ) -> Result<PlayedGames> {
-        match network.backend() {
-            Backend::Sparse(weights) => {
-                let first = std::mem::replace(next_number, *next_number + count);
-                Ok(sparse::play(weights, spec, first, count, halted))
-            }
-            Backend::Resnet(shape) => {
-                self.batches.resize_with(rayon::current_num_threads(), GameBatch::default);
-                let with_evaluator = |batch| Ok((batch, ResnetEvaluator::new(network, *shape, self.device)?));
-                let mut batches: Vec<_> =
-                    self.batches.iter_mut().map(with_evaluator).collect::<Result<_>>()?;
-                batched::play(&mut batches, spec, next_number, count, halted)
-            }
+        evaluator: &mut dyn Evaluator,
+        games: u64,
+        stop: &AtomicBool,
+    ) -> Result<Vec<GameRecord>> {
+        let (batches, halted) = (&mut [(&mut self.batch, evaluator)], || stop.load(Ordering::Relaxed));
+        Ok(batched::play(batches, (&self.spec, &[]), &mut self.next_number, games, &halted)?.games)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+
+    use super::BatchedSelfPlay;
+    use crate::game::Rules;
+    use crate::search::tests::MadeUp;
+
+    #[test]
+    fn a_made_up_evaluator_plays_whole_games_that_depend_on_the_seed_alone() {
+        for preset in ["chaturanga", "sarvatobhadra"] {
+            let rules = Rules::choose(preset, &["quiet_moves=3"]).unwrap();
+            let [games, again, other] = [1, 1, 2].map(|seed| {
+                let (mut selfplay, mut evaluator) =
+                    (BatchedSelfPlay::new(rules, 4, seed).unwrap(), MadeUp::LEVEL);
+                selfplay.play(&mut evaluator, 20, &AtomicBool::new(false)).unwrap()
+            });
+            assert!(games.len() >= 20 && games == again && games != other);
+            assert!(games.iter().any(|game| game.searches().flatten().count() > 0));
         }
     }
 }

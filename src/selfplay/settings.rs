@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::settings::{Word, settings};
 
 /// The most playouts a move.
-const MAX_SIMULATIONS: u32 = 100_000;
+pub(super) const MAX_SIMULATIONS: u32 = 100_000;
 
 /// How a self-play search explores at its root, picks the move and makes the policy target.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -47,6 +47,7 @@ impl Default for SelfPlaySettings {
     }
 }
 
+#[cfg(all(feature = "torch", feature = "store"))]
 impl SelfPlaySettings {
     /// The playouts a move once that share of the run's budget is spent.
     pub fn simulations_at(&self, spent: f64) -> u32 {

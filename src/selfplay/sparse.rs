@@ -6,6 +6,7 @@ use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterato
 
 use super::game::GameInPlay;
 use super::{GameSpec, PlayedGames};
+use crate::game::Position;
 use crate::network::DirectEvaluator;
 use crate::network::sparse::{Nnue, SparseWeights};
 use crate::search::mcts::playout::Playout;
@@ -14,13 +15,13 @@ use crate::store::GameRecord;
 /// Plays `count` games from number `first`. Those under way when `halted` turns true are dropped.
 pub(super) fn play(
     weights: &Arc<SparseWeights>,
-    spec: &GameSpec,
+    (spec, starts): (&GameSpec, &[Position]),
     first: u64,
     count: u64,
     halted: &(dyn Fn() -> bool + Sync),
 ) -> PlayedGames {
     let play_one = |index: usize| {
-        let game = GameInPlay::new(spec, first + index as u64);
+        let game = GameInPlay::new(spec, starts, first + index as u64);
         play_game(game, &mut Nnue::new(weights), halted)
     };
     let (games, playouts): (Vec<_>, Vec<u64>) =
@@ -41,12 +42,12 @@ fn play_game(
     let (mut playout, puct, mut playouts) = (Playout::new(&game.tree), game.puct(), 0);
     while !halted() && game.reach_next_search() {
         game.tree.prepare_root(&mut playout, evaluator);
-        let mut halving = game.begin_search();
-        while let Some(child) = halving.next(&game.tree) {
+        let mut root = game.begin_search();
+        while let Some(child) = root.next(&mut game.tree) {
             game.tree.play_out(&mut playout, Some(child), evaluator, &puct);
             playouts += 1;
         }
-        game.finish_search(halving);
+        game.finish_search(root);
     }
     (game.finish(), playouts)
 }

@@ -17,7 +17,6 @@ pub(crate) mod shard;
 pub use export::export_pgn;
 pub use metrics::{Metrics, Strength, WorkerRate};
 pub use ratings::{CheckpointRating, EloDifference, Ratings, Trend};
-#[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use record::Targets;
 pub use record::{Choice, GameRecord, Ply, Searched};
 pub use run::RunFolder;

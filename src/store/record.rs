@@ -67,7 +67,6 @@ impl Searched<'_> {
 
 impl Targets {
     /// Adds a search; `policy` is in order of [`Move::code`].
-    #[cfg(all(feature = "torch", feature = "store"))]
     pub fn push(&mut self, value: f32, draw: f32, policy: impl ExactSizeIterator<Item = f32>) {
         self.values.push((value * 127.0).round() as i8);
         self.draws.push((draw * 255.0).round() as u8);

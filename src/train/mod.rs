@@ -17,7 +17,6 @@ pub use run::worker::{WorkEvent, WorkRequest, WorkSummary, work};
 pub(crate) use config::settings::Settings;
 
 use crate::network::CheckpointInfo;
-use crate::selfplay::SelfPlaySettings;
 use crate::store::{Metrics, Ratings, Strength};
 
 /// What to train. Settings are resolved in the order of these fields, each over those before.
@@ -137,9 +136,4 @@ pub fn train(
 /// The settings that a new run would get. It checks the request, and writes nothing.
 pub(crate) fn resolve(request: &Request) -> Result<Settings> {
     Ok(config::request::for_new_run(request, None)?.0.settings)
-}
-
-/// The default `[selfplay]` settings.
-pub(crate) fn default_selfplay() -> Result<SelfPlaySettings> {
-    Ok(SelfPlaySettings::default())
 }

@@ -169,3 +169,12 @@ fn pgn_has_rolls_and_keeps_names_as_text() {
     assert!(pgn.contains("[Variant \"sarvatobhadra\"]\n[Rules \"chariot=leap\"]\n"), "{pgn}");
     assert!(pgn.ends_with("\n\n1. -- {[%roll 5] x) 1-0} 1... Ke7 2. Nf3 {[%roll 3]} *\n\n"), "{pgn}");
 }
+
+#[test]
+fn a_lone_raja_with_another_piece_is_refused() {
+    let error =
+        Position::from_fen(Rules::preset("sarvatobhadra").unwrap(), "4k2r/8/8/8/8/8/4P3/4K3 w").unwrap_err();
+    assert!(
+        error.to_string().contains("Black has 2 pieces, but under setup = lone-raja it has only its Raja")
+    );
+}

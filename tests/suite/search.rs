@@ -52,7 +52,7 @@ fn expectimax(position: &Position, plies: u32) -> f32 {
 }
 
 #[test]
-fn both_searches_prove_short_wins_and_play_them() {
+fn both_searches_prove_and_play_the_quickest_win() {
     let (rules, mut random, mut wins) = (Rules::default(), random::stream(5, 0), 0);
     while wins < 25 {
         let position = scattered(rules, "KRRNkrb", &mut random);
@@ -63,13 +63,10 @@ fn both_searches_prove_short_wins_and_play_them() {
         for (threads, algorithm) in [(1, Algorithm::Mcts), (3, Algorithm::Mcts), (1, Algorithm::AlphaBeta)] {
             let found =
                 search(&mut engine_on(threads, rules, algorithm), &Game::from_position(position), 1_000_000);
-            let Some(Proof::Win(plies)) = found.proof else {
-                panic!("{algorithm} in {position:?}: {found:?}")
-            };
-            if plies <= 5 {
-                let after = position.after(found.best_move().unwrap());
-                assert_eq!(expectimax(&after, u32::from(plies) - 1), -1.0, "{algorithm} in {position:?}");
-            }
+            let plies = if expectimax(&position, 1) == 1.0 { 1 } else { 3 };
+            assert_eq!(found.proof, Some(Proof::Win(plies)), "{algorithm} in {position:?}");
+            let after = position.after(found.best_move().unwrap());
+            assert_eq!(expectimax(&after, u32::from(plies) - 1), -1.0, "{algorithm} in {position:?}");
         }
     }
 }
@@ -139,17 +136,28 @@ fn every_search_gives_a_legal_line_under_any_rules() {
 }
 
 #[test]
-fn a_move_that_repeats_the_game_is_a_draw() {
-    let mut game = Game::start(Rules::default());
-    game.play_text("Nf3 Nf6 Ng1").unwrap();
-    let found = search(&mut engine(Rules::default(), Algorithm::Mcts), &game, 2000);
-    let drawn: Vec<_> = found
-        .lines
-        .iter()
-        .filter(|line| line.proof == Some(Proof::Draw))
-        .map(|line| line.moves[0].to_string())
-        .collect();
-    assert_eq!(drawn, ["f6g8"]);
+fn only_the_third_occurrence_of_a_position_is_a_proven_draw() {
+    let (mut game, mut engine) = (Game::start(Rules::default()), engine(Rules::default(), Algorithm::Mcts));
+    for (moves, expected) in [("Nf3 Nf6 Ng1", &[][..]), ("Ng8 Nf3 Nf6 Ng1", &["f6g8"])] {
+        game.play_text(moves).unwrap();
+        let found = search(&mut engine, &game, 2000);
+        let drawn = found.lines.iter().filter(|line| line.proof == Some(Proof::Draw));
+        assert_eq!(drawn.map(|line| line.moves[0].to_string()).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn the_shipped_model_finds_a_win_by_baring_that_its_priors_overlook() {
+    let game = Game::from_fen(Rules::default(), Some("8/8/3kn3/8/8/3K4/8/R7 w")).unwrap();
+    for algorithm in [Algorithm::Mcts, Algorithm::AlphaBeta] {
+        let mut options = EngineOptions::default();
+        options.algorithm = algorithm;
+        let found = search(&mut Engine::new(Network::shipped(game.rules()).unwrap(), options), &game, 1000);
+        assert_eq!(
+            (found.best_move().unwrap().to_string().as_str(), found.proof),
+            ("a1a6", Some(Proof::Win(3)))
+        );
+    }
 }
 
 #[test]

@@ -3,10 +3,10 @@
 
 use rand::RngExt;
 
-use super::mate::MATE_EXPANSIONS_PER_PLAYOUT;
 use super::node::Node;
+use super::root::{RootResult, budget, weighted_wdl};
 use super::tree::Tree;
-use crate::network::{Wdl, softmax};
+use crate::network::softmax;
 use crate::random::Random;
 use crate::search::Proof;
 
@@ -23,17 +23,6 @@ pub(crate) struct Gumbel {
     pub value_scale: f32,
 }
 
-/// What a root search found, for the side to move.
-pub(crate) struct RootResult {
-    /// The child to play.
-    pub chosen: usize,
-    /// Whether the search prefers that child even without the noise.
-    pub is_preferred: bool,
-    /// The improved policy, child by child.
-    pub policy: Vec<f32>,
-    pub wdl: Wdl,
-}
-
 #[derive(Clone, Copy)]
 struct Candidate {
     child: usize,
@@ -48,7 +37,7 @@ pub(crate) struct SequentialHalving {
     candidates: Vec<Candidate>,
     /// The root's value before this search.
     first_value: f32,
-    left: u32,
+    pub(super) left: u32,
     left_in_round: u32,
     /// The playouts that each candidate gets in this round.
     share_of_round: u32,
@@ -69,14 +58,12 @@ impl SequentialHalving {
         let is_no_draw =
             |candidate: &mut Candidate| tree.root_children()[candidate.child].proof != Some(Proof::Draw);
         candidates.extract_if(sampled.., is_no_draw).for_each(drop);
-        // A forced move is searched only enough to give the position a value.
-        let left = if logits.len() == 1 { settings.simulations.div_ceil(8) } else { settings.simulations };
         let mut halving = Self {
             settings,
             logits,
             candidates,
             first_value: tree.root().value,
-            left,
+            left: budget(tree, settings.simulations),
             left_in_round: 0,
             share_of_round: 1,
         };
@@ -123,9 +110,7 @@ impl SequentialHalving {
         (BASE_VISITS + most_visits.min(self.settings.simulations) as f32) * self.settings.value_scale
     }
 
-    pub fn result(mut self, tree: &mut Tree) -> RootResult {
-        tree.shorten_proof(u64::from(self.left) * MATE_EXPANSIONS_PER_PLAYOUT, &|| false);
-        let tree = &*tree;
+    pub fn result(mut self, tree: &Tree) -> RootResult {
         self.rank(tree);
         let (children, weight) = (tree.root_children(), self.value_weight(tree));
         let unvisited_value = self.v_mix(children);
@@ -144,7 +129,7 @@ impl SequentialHalving {
         }
         let is_preferred = policy[chosen] >= policy[preferred];
         softmax(&mut policy);
-        let wdl = tree.root().proof.map_or_else(|| weighted_wdl(tree, &policy), Proof::wdl);
+        let wdl = weighted_wdl(tree, &policy);
         RootResult { chosen, is_preferred, policy, wdl }
     }
 
@@ -172,24 +157,11 @@ fn completed_q(child: &Node, unvisited_value: f32) -> f32 {
     }
 }
 
-/// The root's chances if it plays the improved policy. The root's own mean would also count the
-/// bad moves that halving had to try. Moves with few visits weigh less, since the best of many
-/// rough values is too high.
-fn weighted_wdl(tree: &Tree, policy: &[f32]) -> Wdl {
-    let (mut total, mut value, mut draw) = (0.0, 0.0, 0.0);
-    for (child, probability) in tree.root_children().iter().zip(policy) {
-        let weight = probability * child.visits as f32;
-        total += weight;
-        value -= weight * child.value;
-        draw += weight * child.draw;
-    }
-    if total > 0.0 { Wdl::from_value(value / total, draw / total) } else { tree.root().wdl() }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::{Gumbel, SequentialHalving, Tree, Wdl};
+    use super::{Gumbel, SequentialHalving, Tree};
     use crate::game::{Game, Rules};
+    use crate::network::Wdl;
     use crate::random;
     use crate::search::mcts::playout::Playout;
 
@@ -216,7 +188,7 @@ mod tests {
         }
         let mut visits: Vec<u32> = tree.root_children().iter().map(|child| child.visits).collect();
         visits.sort_unstable();
-        (visits, halving.result(&mut tree), places)
+        (visits, halving.result(&tree), places)
     }
 
     #[test]

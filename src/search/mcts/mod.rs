@@ -1,6 +1,7 @@
 //! Monte Carlo tree search with PUCT, chance nodes for the die, and proven results (MCTS-Solver).
 //! This file runs it for play and analysis; self-play drives the tree from its own root.
 
+pub(crate) mod alphazero;
 mod backup;
 pub(crate) mod batch;
 mod control;
@@ -11,6 +12,7 @@ mod node;
 mod parallel;
 pub(crate) mod playout;
 pub(crate) mod puct;
+pub(crate) mod root;
 pub(crate) mod storage;
 #[cfg(test)]
 mod tests;

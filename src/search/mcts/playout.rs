@@ -135,6 +135,12 @@ impl Tree {
         }
     }
 
+    /// Opens every child of the root to visits, so that each keeps its place from now on.
+    #[inline(always)]
+    pub(super) fn open_root_children(&mut self) {
+        self.nodes[self.root].opened = self.root().child_count;
+    }
+
     /// Puts a playout at the root, or at that child of the root.
     #[inline(always)]
     pub fn begin(&mut self, playout: &mut Playout, through: Option<usize>) {
@@ -147,8 +153,7 @@ impl Tree {
         playout.path.clear();
         playout.path.push(Step { node: self.root as u32, is_dice: self.position.awaits_roll() });
         if let Some(child) = through {
-            // Children must keep their places from now on, so none is left to be opened.
-            self.nodes[self.root].opened = self.root().child_count;
+            self.open_root_children();
             self.step(playout, self.root().first_child as usize + child);
         }
     }
