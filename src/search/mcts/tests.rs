@@ -24,15 +24,16 @@ fn virtual_loss_never_reaches_the_faces_of_a_dice_node() {
 
 #[test]
 fn compaction_keeps_what_is_known_of_dice_nodes() {
-    let rules = Rules::choose("sarvatobhadra", &["quiet_moves=2"]).unwrap();
-    let mut tree = Tree::new(&Game::from_fen(rules, Some("8/8/3k4/8/8/2N5/8/R3K3 b")).unwrap(), 64 << 20);
+    let mut game = Game::start(Rules::preset("sarvatobhadra").unwrap());
+    game.play_text("Nf3").unwrap();
+    let mut tree = Tree::new(&game, 64 << 20);
     let (mut playout, mut evaluator) = (
         Playout::new(&tree),
         MadeUp { value: |position| position.hash() as i8 as f32 / 200.0, ..MadeUp::LEVEL },
     );
     tree.prepare_root(&mut playout, &mut evaluator);
-    (0..20_000).for_each(|_| tree.play_out(&mut playout, None, &mut evaluator, &Puct::default()));
-    // A solved node of each kind, whatever the search has found.
+    (0..2000).for_each(|_| tree.play_out(&mut playout, None, &mut evaluator, &Puct::default()));
+    // A solved face with so few visits that it loses its children.
     let first = tree.root().children().find(|&dice| tree.nodes[dice].child_count > 0).unwrap();
     let face = tree.nodes[first].first_child as usize;
     tree.nodes[face].visits = 1;
