@@ -10,11 +10,14 @@ train: build
 build: setup
 	cargo build --release --locked
 
-# The release profile, because each further profile would build HDF5 again.
+# The release profile, because each further profile would build HDF5 again. Our own crate gets overflow
+# checks and debug assertions, so the last line puts the programs without them back in target/release.
+CHECKED = $(foreach check,overflow-checks debug-assertions,--config profile.release.package.chaturanga.$(check)=true)
 test:
 	scripts/setup.sh --tests
 	tests/setup/run.sh
-	cargo test --release --locked
+	cargo test --release --locked $(CHECKED)
+	cargo build --release --locked
 
 # Needs Debian's slurmctld, slurmd, slurm-client and munge; it starts a private cluster.
 test-slurm: build

@@ -75,12 +75,6 @@ impl Game {
         self.position.outcome().or_else(repeated)
     }
 
-    /// The hashes of the earlier positions that could still recur, oldest first.
-    pub(crate) fn repeatable_hashes(&self) -> impl Iterator<Item = u64> {
-        let first = self.turns.len().saturating_sub(usize::from(self.position.quiet_plies()));
-        self.turns[first..].iter().map(|turn| turn.before.hash())
-    }
-
     /// Lets the die rest on a face.
     pub fn roll(&mut self, kind: Kind) -> Result<(), GameError> {
         self.refuse_if_over(&format!("roll {}", kind.face()))?;

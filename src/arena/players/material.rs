@@ -8,7 +8,9 @@ use rand::seq::SliceRandom;
 
 use super::builtin::NO_MOVE;
 use super::{MoveReply, MoveRequest, Player, PlayerError};
-use crate::game::{Chariot, Elephant, Game, Kind, Move, MoveList, Position, Rules};
+use crate::game::{
+    Chariot, Elephant, Game, Kind, Lookback, Move, MoveList, Position, PositionHistory, Rules,
+};
 use crate::random::{self, Random};
 use crate::search::Limits;
 use crate::uci::Score;
@@ -73,14 +75,14 @@ struct Search<'a> {
     started: Instant,
     time: Duration,
     stop: &'a AtomicBool,
-    /// The hashes of the game and of the line being searched.
-    path: Vec<u64>,
+    /// The game, and then the line being searched.
+    path: PositionHistory,
     root: usize,
 }
 
 impl<'a> Search<'a> {
     fn new(game: &Game, limits: &Limits, stop: &'a AtomicBool) -> Self {
-        let path: Vec<u64> = game.repeatable_hashes().collect();
+        let path = PositionHistory::of(game);
         let (nodes_left, time) = (limits.nodes.unwrap_or(u64::MAX), limits.soft_time());
         Self { nodes_left, started: Instant::now(), time, stop, root: path.len(), path }
     }
@@ -89,7 +91,7 @@ impl<'a> Search<'a> {
     fn root(&mut self, position: &Position, moves: &mut MoveList, depth: i32) -> (i32, bool) {
         let mut best = -MATE;
         self.path.truncate(self.root);
-        self.path.push(position.hash());
+        self.path.push(position);
         for index in 0..moves.len() {
             let Some(reply) = self.value(&position.after(moves[index]), depth - 1, [-MATE, -best]) else {
                 return (best, false);
@@ -113,8 +115,9 @@ impl<'a> Search<'a> {
         if let Some(end) = position.outcome() {
             return Some(end.value_for(position.mover()) as i32 * (MATE - ply));
         }
-        let mut recent = self.path.iter().rev().take(position.quiet_plies().into());
-        if position.rules().repetitions > 0 && recent.any(|&hash| hash == position.hash()) {
+        // With a die, the side that wants a repetition cannot always repeat again.
+        let search_plies = if position.rules().has_dice() { 0 } else { ply as usize };
+        if self.path.is_draw(position, Lookback { search_plies, ..Lookback::RULE }) {
             return Some(0);
         }
         if !position.awaits_roll() {
@@ -140,7 +143,7 @@ impl<'a> Search<'a> {
         let mut moves = position.move_list();
         moves.retain(|&mut listed| depth > 0 || position.is_capture(listed));
         moves.sort_unstable_by_key(|&listed| -mvv_lva(position, listed));
-        self.path.push(position.hash());
+        self.path.push(position);
         for listed in moves {
             best = best.max(-self.value(&position.after(listed), depth - 1, [-beta, -alpha.max(best)])?);
             if best >= beta {

@@ -117,7 +117,7 @@ fn line_evaluation(line: &Line) -> Evaluation {
 }
 
 fn face_evaluation(face: &Face) -> Evaluation {
-    (face.proof.is_some() || face.lines.iter().any(|line| line.visits > 0)).then_some((face.wdl, face.proof))
+    (face.visits > 0).then_some((face.wdl, face.proof))
 }
 
 fn score_columns(evaluation: Evaluation) -> String {
