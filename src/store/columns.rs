@@ -1,5 +1,7 @@
 //! Games as the flat columns of a shard. `docs/formats.md` describes them.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result, ensure};
 
 use super::record::Targets;
@@ -36,11 +38,13 @@ impl Columns {
             targets: games.iter().all(GameRecord::has_targets).then(Targets::default),
             ..Self::default()
         };
+        let mut start_indices = HashMap::new();
         for game in games {
-            let start = game.start.fen();
-            let known = columns.starts.iter().position(|known| *known == start);
-            columns.start_indices.push(known.unwrap_or(columns.starts.len()) as u32);
-            columns.starts.extend(known.is_none().then_some(start));
+            let index = start_indices.entry(game.start.fen()).or_insert_with_key(|start| {
+                columns.starts.push(start.clone());
+                columns.starts.len() as u32 - 1
+            });
+            columns.start_indices.push(*index);
             columns.numbers.push(game.number);
             columns.generations.push(game.generation);
             columns.lengths.push(game.plies.len() as u32);

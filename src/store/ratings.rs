@@ -94,6 +94,12 @@ pub(crate) struct RatingMatch {
     pub pairs: [[u32; 3]; 3],
 }
 
+impl RatingMatch {
+    pub fn pairs(&self) -> u32 {
+        self.pairs.as_flattened().iter().sum()
+    }
+}
+
 impl RunFolder {
     /// The ratings of its checkpoints, once it has any.
     pub fn ratings(&self) -> Result<Option<Ratings>> {
@@ -116,7 +122,7 @@ impl RunFolder {
             let counts = played.pairs.as_flattened();
             played.generations[0] < played.generations[1]
                 && counts.iter().all(|&count| count < 1 << 20)
-                && counts.iter().any(|&count| count > 0)
+                && played.pairs() > 0
         };
         ensure!((1..=1_000_000).contains(&ratings.nodes) && ratings.matches.iter().all(is_sound), damaged());
         Ok(Some(ratings))
@@ -124,6 +130,11 @@ impl RunFolder {
 }
 
 impl Ratings {
+    /// How many pairs of games the ratings rest on.
+    pub fn pairs(&self) -> u32 {
+        self.matches.iter().map(RatingMatch::pairs).fold(0, u32::saturating_add)
+    }
+
     /// Whether the run was still gaining, and which checkpoint is best, in a few plain sentences.
     pub fn verdict(&self) -> String {
         let trend = match self.trend {

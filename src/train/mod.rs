@@ -38,6 +38,10 @@ pub struct Request {
     pub rules: Option<String>,
     /// Single rules, such as `elephant=silver`.
     pub rule_changes: Vec<String>,
+    /// An EPD, FEN or PGN file of the positions that a new run's games begin from.
+    pub starts: Option<PathBuf>,
+    /// How many plies of each PGN game in `starts` lead to its position. `None` is all.
+    pub opening_plies: Option<usize>,
 }
 
 impl Request {
@@ -51,6 +55,8 @@ impl Request {
             settings: Vec::new(),
             rules: None,
             rule_changes: Vec::new(),
+            starts: None,
+            opening_plies: None,
         }
     }
 }
@@ -119,7 +125,7 @@ pub struct Summary {
     pub checkpoint: PathBuf,
     /// The checkpoints' final ratings, unless the run was stopped or plays no matches.
     pub ratings: Option<Ratings>,
-    /// The checkpoint that those rate highest, or else the newest.
+    /// The newest checkpoint, unless those show an older one to be stronger.
     pub best_checkpoint: PathBuf,
 }
 

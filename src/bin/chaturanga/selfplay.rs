@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use chaturanga::train::{self, WorkEvent, WorkRequest, WorkSummary};
-use indicatif::{HumanCount, ProgressBar};
+use indicatif::HumanCount;
 
+use crate::common::progress::{Progress, Total};
 use crate::common::say;
-use crate::progress::log;
 use crate::train::signals;
 
 #[derive(clap::Args)]
@@ -37,24 +37,17 @@ pub fn run(args: Args) -> Result<()> {
     let mut request = WorkRequest::new(args.run);
     (request.name, request.device) = (args.name, args.device);
     (request.threads, request.time, request.wait) = (args.threads.unwrap_or(0), args.time, args.wait);
-    let bar = ProgressBar::new_spinner();
+    let bar = Progress::new(Total::Unknown, 0.0);
     let summary = train::work(&request, &*signals()?, &mut |event| match event {
-        WorkEvent::Started { name, info, threads, device, .. } => {
-            let (rules, architecture) = (info.rules, info.architecture);
-            log(
-                &bar,
-                &format!(
-                    "{name} plays {rules} with a {architecture} network, {threads} threads, device {device}"
-                ),
-            );
-            bar.enable_steady_tick(Duration::from_millis(250));
-        }
-        WorkEvent::Delivered(summary) if bar.is_hidden() => log(&bar, &describe(summary)),
-        WorkEvent::Delivered(summary) => bar.set_message(describe(summary)),
-        WorkEvent::Notice(text) => log(&bar, &format!("warning: {text}")),
+        WorkEvent::Started { name, info, threads, device, .. } => bar.log(format!(
+            "{name} plays {} with a {} network, {threads} threads, device {device}",
+            info.rules, info.architecture
+        )),
+        WorkEvent::Delivered(summary) => bar.show(0.0, &describe(summary)),
+        WorkEvent::Notice(text) => bar.log(format!("warning: {text}")),
         _ => {}
     });
-    bar.finish_and_clear();
+    drop(bar);
     let summary = summary?;
     let ending = if summary.run_finished { " The run is finished." } else { "" };
     say(format!("Added {} games in {:.1} s.{ending}", summary.games, summary.seconds))

@@ -11,7 +11,7 @@ use chaturanga::store::{self, RunFolder};
 use chaturanga::train::{self, Request, Summary};
 
 use crate::common::{RuleFlags, say, stop_on_signal};
-use crate::progress::{self, Progress};
+use crate::progress::{self, TrainingDisplay};
 use crate::selfplay;
 
 #[derive(clap::Subcommand)]
@@ -68,15 +68,20 @@ pub struct TrainArgs {
     /// Learn from another run's games first
     #[arg(long, value_name = "RUN")]
     games_from: Option<PathBuf>,
+    /// Begin the self-play games from the positions of an EPD, FEN or PGN file
+    #[arg(long, value_name = "FILE")]
+    starts: Option<PathBuf>,
+    /// Take only this many plies of each PGN game in --starts [default: all]
+    #[arg(long, value_name = "N", requires = "starts")]
+    opening_plies: Option<usize>,
     /// Leave all games to `selfplay` workers; the same as --set trainer.plays=false
     #[arg(long)]
     no_selfplay: bool,
 }
 
-/// The flag that Ctrl-C and SIGTERM raise. A file size limit becomes an error like a full disk,
+/// The flag that Ctrl-C, SIGTERM and SIGHUP raise. A file size limit becomes an error like a full disk,
 /// where it would otherwise kill the program without a word.
 pub fn signals() -> Result<Arc<AtomicBool>> {
-    #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
     stop_on_signal()
 }
@@ -85,9 +90,9 @@ impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Train(args) => {
-                let (request, mut progress) = (args.request(), Progress::new());
-                let summary = train::train(&request, &*signals()?, &mut |event| progress.show(event));
-                drop(progress);
+                let (request, mut display) = (args.request(), TrainingDisplay::default());
+                let summary = train::train(&request, &*signals()?, &mut |event| display.show(event));
+                drop(display);
                 report(&request, &summary?)
             }
             Self::Selfplay(args) => selfplay::run(args),
@@ -118,6 +123,7 @@ impl TrainArgs {
             .extend(flags.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?))));
         (request.recipe, request.from, request.games_from) = (self.config, self.from, self.games_from);
         (request.rules, request.rule_changes) = (self.rules.rules, self.rules.changes);
+        (request.starts, request.opening_plies) = (self.starts, self.opening_plies);
         request
     }
 }

@@ -14,6 +14,8 @@ use crate::train::Request;
 
 /// The value of `--from` that names the built-in model, unless there is a file of that name.
 const SHIPPED: &str = "shipped";
+/// The usual number of random moves would leave little of a given position.
+const RANDOM_PLIES_AFTER_STARTS: usize = 4;
 
 /// The settings of a run that has weights already: its own, changed by the request.
 pub(crate) fn for_resumed_run(request: &Request, mut config: RunConfig) -> Result<RunConfig> {
@@ -49,6 +51,10 @@ pub(crate) fn for_new_run(
             info.architecture, info.rules, info.progress.generation, info.progress.games
         ));
         network = Some(loaded);
+    }
+    if let Some(path) = &request.starts {
+        config.settings.selfplay.random_plies = RANDOM_PLIES_AFTER_STARTS;
+        config.provenance.starts = Some(absolute(path)?);
     }
     config.settings = apply(request, stored.map_or(config.settings, |stored| stored.settings))?;
     if let Some(network) = &network {

@@ -6,11 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::Result;
+use rand::RngExt;
 
 use crate::arena::Baseline;
+use crate::arena::openings::play_random_moves;
 use crate::arena::quick::{PairCounts, QuickMatch};
-use crate::game::Game;
+use crate::game::{Game, Position};
 use crate::network::Network;
+use crate::random::Random;
 use crate::search::{Engine, EngineOptions, Limits};
 use crate::train::config::settings::Settings;
 
@@ -18,11 +21,15 @@ use crate::train::config::settings::Settings;
 const MOVES_IN_A_PAIR: f64 = 400.0;
 /// Fewer pairs tell nothing.
 const MIN_PAIRS: u32 = 4;
+/// Searches are deterministic, so games from one start position would otherwise all be alike.
+const RANDOM_PLIES_AFTER_START: usize = 4;
 const TIMED_NODES: u64 = 32;
 
 /// Plays on the current rayon pool.
 pub(crate) struct Matches<'a> {
     pub settings: &'a Settings,
+    /// Empty for the usual start.
+    pub starts: &'a [Position],
     pub stop: &'a AtomicBool,
 }
 
@@ -44,8 +51,15 @@ impl Matches<'_> {
         pairs: Range<u64>,
         nodes: u64,
     ) -> Result<Option<PairCounts>> {
-        QuickMatch::new(self.settings.rules, nodes, self.settings.seed)
-            .play(network, opponent, pairs, self.stop)
+        let from_start = |random: &mut Random| {
+            let start = self.starts[random.random_range(0..self.starts.len())];
+            play_random_moves(Game::from_position(start), RANDOM_PLIES_AFTER_START, random)
+        };
+        let mut conditions = QuickMatch::new(self.settings.rules, nodes, self.settings.seed);
+        if !self.starts.is_empty() {
+            conditions.opening = Some(&from_start);
+        }
+        conditions.play(network, opponent, pairs, self.stop)
     }
 
     /// The seconds that a pair of games adds to a match for each node a move, by timing one search.

@@ -36,7 +36,9 @@ pub(super) fn check_unused(run: &RunFolder) -> Result<Option<RunConfig>> {
     // A start that was killed leaves an empty metrics file at most.
     let has_content = |path: &std::path::PathBuf| fs::metadata(path).is_ok_and(|file| file.len() > 0);
     let mut others = vec![run.metrics_path(), Status::path(run), run.ratings_path()];
-    others.extend(stored.is_none().then(|| run.starts_path()));
+    others.extend(
+        stored.as_ref().is_none_or(|stored| stored.provenance.starts.is_none()).then(|| run.starts_path()),
+    );
     others.retain(has_content);
     if let Some(path) = others.into_iter().chain(run.shards()?).next() {
         bail!(

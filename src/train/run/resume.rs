@@ -9,13 +9,14 @@ use super::folder_checks;
 use super::lock::Lock;
 use super::state::State;
 use crate::files::UNFINISHED;
+use crate::game::Position;
 use crate::network::{Checkpoint, CheckpointInfo, Network, Progress, device};
 use crate::store::run::exists;
 use crate::store::{Metrics, RunFolder};
 use crate::train::config::request;
 use crate::train::config::settings::Settings;
-use crate::train::data::other_run;
 use crate::train::data::shard_index::OWN_SOURCE;
+use crate::train::data::{other_run, starts};
 use crate::train::metrics::log::MetricsLog;
 use crate::train::metrics::rating::Rater;
 use crate::train::model::Learner;
@@ -25,6 +26,8 @@ use crate::train::{Request, TrainEvent};
 pub(crate) struct OpenRun {
     pub run: RunFolder,
     pub settings: Settings,
+    /// Empty for the usual start.
+    pub starts: Vec<Position>,
     pub state: State,
     pub learner: Learner,
     pub metrics_log: MetricsLog,
@@ -58,6 +61,11 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
         request::for_new_run(request, stored.clone())?
     };
     let settings = config.settings.clone();
+    let starts = if has_weights {
+        starts::of_resumed_run(request, &run, &config, &mut notices)?
+    } else {
+        starts::of_request(request, settings.rules, &mut notices)?
+    };
     let open_other_run = || -> Result<Option<RunFolder>> {
         let other = request.games_from.as_deref().map(RunFolder::open).transpose()?;
         other.iter().try_for_each(|other| other_run::check(other, &run, &settings.rules))?;
@@ -105,6 +113,7 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
 
     remove_unfinished(&run)?;
     run.write(&run.config_path(), state.config.insert(config.to_toml()?).as_bytes())?;
+    starts::write_copy(&run, &starts)?;
     let metrics_log = MetricsLog::open(&run, lines, state.info.progress.generation)?;
     match metrics_log.last() {
         Some(last) if is_new => {
@@ -117,7 +126,19 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
     }
     let rater = Rater::new(&run, ratings.unwrap_or_default(), state.info.progress.generation);
     notices.iter().for_each(|notice| on_event(TrainEvent::Notice(notice)));
-    Ok(OpenRun { run, settings, state, learner, metrics_log, rater, device, games_from, is_new, lock })
+    Ok(OpenRun {
+        run,
+        settings,
+        starts,
+        state,
+        learner,
+        metrics_log,
+        rater,
+        device,
+        games_from,
+        is_new,
+        lock,
+    })
 }
 
 fn newest_checkpoint(run: &RunFolder) -> Result<Option<PathBuf>> {

@@ -8,5 +8,6 @@ mod learning;
 mod long_runs;
 mod ratings;
 mod settings;
+mod starts;
 mod stopping;
 mod workers;

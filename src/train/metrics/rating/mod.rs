@@ -14,16 +14,15 @@ use crate::arena::quick::PairCounts;
 use crate::network::Network;
 use crate::store::ratings::{FORMAT_VERSION, RatingMatch};
 use crate::store::{Ratings, RunFolder};
+use schedule::Schedule;
 use table::Checkpoints;
 
 /// The share of the run's time that all rating matches may take, and that those before its end may.
 const TOTAL_SHARE: f64 = 0.036;
 const INTERIM_SHARE: f64 = 0.02;
-/// During the run, a checkpoint is rated only if the time saved up pays for this many pairs.
-const MIN_INTERIM_PAIRS: f64 = 24.0;
 /// The nodes are halved until the whole run's share pays for this many pairs.
-const MIN_RUN_PAIRS: f64 = 24.0;
-/// The time of one update is played in about this many waves, each of one match.
+const MIN_RUN_PAIRS: f64 = 40.0;
+/// The time of one update is played in about this many waves.
 const WAVES: f64 = 24.0;
 const MAX_LOADED_NETWORKS: usize = 8;
 
@@ -57,8 +56,8 @@ impl Rater {
     }
 
     /// Plays for the time that a run of so many `seconds` has saved up, with that share of its budget
-    /// `spent`. The newest `network` must have been kept as a checkpoint.
-    /// Returns whether it played.
+    /// `spent`. The newest `network` must have been kept as a checkpoint. Returns whether there are
+    /// new ratings to save.
     pub fn update(
         &mut self,
         matches: &Matches<'_>,
@@ -66,32 +65,33 @@ impl Rater {
         seconds: f64,
         spent: f64,
     ) -> Result<bool> {
-        let (began, is_final) = (Instant::now(), spent >= 1.0);
+        let (began, is_final, pairs_before) = (Instant::now(), spent >= 1.0, self.ratings.pairs());
         let allowed = seconds * if is_final { TOTAL_SHARE } else { INTERIM_SHARE } - self.ratings.seconds;
-        let mut has_played = false;
-        if is_final || allowed > 0.0 {
-            let per_node = matches.seconds_per_pair_and_node(network)?;
-            if self.ratings.matches.is_empty() {
-                self.ratings.nodes = matches.settings.evaluation.rating_nodes;
-                while self.ratings.nodes > 1
-                    && per_node * self.ratings.nodes as f64 * MIN_RUN_PAIRS > seconds / spent * TOTAL_SHARE
-                {
-                    self.ratings.nodes /= 2;
-                }
-            }
-            let per_pair = per_node * self.ratings.nodes as f64;
-            if is_final || per_pair * MIN_INTERIM_PAIRS <= allowed {
-                let time_left = || allowed - began.elapsed().as_secs_f64();
-                has_played =
-                    self.play(matches, network.info().progress.generation, is_final, per_pair, &time_left)?;
-            }
+        if !is_final && allowed <= 0.0 {
+            return Ok(false);
+        }
+        let seconds_per_pair = match pairs_before {
+            0 => self.choose_nodes(matches, network, seconds / spent * TOTAL_SHARE)?,
+            pairs => self.ratings.seconds / f64::from(pairs),
+        };
+        if is_final || seconds_per_pair * f64::from(2 * matches.min_pairs()) <= allowed {
+            let time_left = || allowed - began.elapsed().as_secs_f64();
+            self.play(matches, network.info().progress.generation, is_final, seconds_per_pair, &time_left)?;
         }
         self.ratings.seconds += began.elapsed().as_secs_f64();
-        if has_played {
-            self.ratings.format_version = FORMAT_VERSION;
-            self.ratings.finished = is_final && !matches.is_stopped();
+        self.ratings.format_version = FORMAT_VERSION;
+        self.ratings.finished = is_final && !matches.is_stopped();
+        Ok(self.ratings.pairs() > if is_final { 0 } else { pairs_before })
+    }
+
+    /// Sets the nodes for a run that has so many `seconds` for its ratings. Returns the seconds that a pair takes.
+    fn choose_nodes(&mut self, matches: &Matches<'_>, network: &Network, seconds: f64) -> Result<f64> {
+        let (per_node, nodes) = (matches.seconds_per_pair_and_node(network)?, &mut self.ratings.nodes);
+        *nodes = matches.settings.evaluation.rating_nodes;
+        while *nodes > 1 && per_node * *nodes as f64 * MIN_RUN_PAIRS > seconds {
+            *nodes /= 2;
         }
-        Ok(has_played)
+        Ok(per_node * *nodes as f64)
     }
 
     pub fn save(&self) -> Result<()> {
@@ -99,7 +99,7 @@ impl Rater {
             .write(&self.run.ratings_path(), (serde_json::to_string_pretty(&self.ratings)? + "\n").as_bytes())
     }
 
-    /// Plays waves of games until the next would not fit in the time, and returns whether there are ratings.
+    /// Plays waves of games, each of one match, until the next would not fit in the time.
     fn play(
         &mut self,
         matches: &Matches<'_>,
@@ -107,23 +107,23 @@ impl Rater {
         is_final: bool,
         mut seconds_per_pair: f64,
         time_left: &dyn Fn() -> f64,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         let kept = self.run.checkpoints()?.into_iter().map(|(generation, _)| generation);
         let mut checkpoints = Checkpoints::new(kept.filter(|&kept| kept <= newest), &self.run.metrics()?);
-        let (max_pairs, min_wave) = (matches.settings.evaluation.pairs, matches.min_pairs());
-        let (mut networks, began, wave_seconds, mut played) =
-            (BTreeMap::new(), Instant::now(), time_left() / WAVES, 0);
-        table::refit(&mut self.ratings, &checkpoints)?;
-        while let Some((generations, room)) =
-            schedule::next_match(&self.ratings, &checkpoints, is_final, max_pairs)
-        {
-            let pairs = ((wave_seconds / seconds_per_pair) as u32).max(min_wave).min(room);
-            // Games differ in length, so a wave needs some room. The newest checkpoint is rated in any case.
-            let is_newest_rated =
-                self.ratings.checkpoints.last().is_some_and(|last| last.generation == newest);
-            if is_newest_rated && 1.5 * seconds_per_pair * f64::from(pairs) > time_left() {
-                break;
-            }
+        let (max_pairs, pairs_before) = (matches.settings.evaluation.pairs, self.ratings.pairs());
+        let (mut networks, began, wave_seconds) = (BTreeMap::new(), Instant::now(), time_left() / WAVES);
+        loop {
+            table::refit(&mut self.ratings, &checkpoints)?;
+            let wave = ((wave_seconds / seconds_per_pair) as u32).clamp(matches.min_pairs(), max_pairs);
+            let waves_left = time_left() / (seconds_per_pair * f64::from(wave));
+            let schedule = Schedule::new(&self.ratings, &checkpoints);
+            // At the end the newest checkpoint is rated in any case, if possible in a third of the time.
+            let step = schedule.next_step(is_final.then_some((waves_left / 3.0) as usize));
+            let next =
+                step.map(|step| (step, wave)).or_else(|| schedule.next_refinement(is_final, max_pairs));
+            // Games differ in length, so a wave needs some room.
+            let may_play = waves_left >= 1.5 || is_final && step.is_some();
+            let Some((generations, room)) = next.filter(|_| may_play) else { return Ok(()) };
             let [Some(older), Some(newer)] = generations.map(|generation| {
                 let network = self.load(generation, &mut networks);
                 checkpoints.kept.retain(|&kept| kept != generation || network.is_some());
@@ -131,20 +131,15 @@ impl Rater {
             }) else {
                 continue;
             };
-            let earlier: u32 =
-                self.ratings.matches.iter().flat_map(|played| played.pairs.as_flattened()).sum();
-            let numbers = u64::from(earlier)..u64::from(earlier + pairs);
-            let Some(results) =
-                matches.play(&older, &Baseline::Network(newer), numbers, self.ratings.nodes)?
+            let first = u64::from(self.ratings.pairs());
+            let pairs = first..first + u64::from(wave.min(room));
+            let Some(results) = matches.play(&older, &Baseline::Network(newer), pairs, self.ratings.nodes)?
             else {
-                break;
+                return Ok(());
             };
             add_results(&mut self.ratings, generations, results.0);
-            table::refit(&mut self.ratings, &checkpoints)?;
-            played += pairs;
-            seconds_per_pair = began.elapsed().as_secs_f64() / f64::from(played);
+            seconds_per_pair = began.elapsed().as_secs_f64() / f64::from(self.ratings.pairs() - pairs_before);
         }
-        Ok(!self.ratings.checkpoints.is_empty())
     }
 
     /// `None`, with a warning, for a checkpoint that cannot be loaded.

@@ -1,73 +1,104 @@
 //! Which two checkpoints play next.
 
 use super::table::Checkpoints;
-use crate::store::Ratings;
+use crate::store::{CheckpointRating, Ratings};
 
-/// Games across a wider gap in Elo tell little, so a checkpoint from between the two is rated too.
-const MAX_GAP: f64 = 350.0;
+/// Games across a wider gap in Elo tell less, so checkpoints that are so far apart are not skipped over.
+const MAX_GAP: f64 = 200.0;
+/// Where games are scarce, each rated checkpoint has this many times the playouts of the one before:
+/// the first factor after a wide gap, and the second after a narrow one.
+const SPACING: [f64; 2] = [1.3, 1.9];
+/// Games are scarce while there are fewer pairs than this for each rated checkpoint.
+const AMPLE_PAIRS: usize = 24;
 /// A rated checkpoint this near to halfway, as a share of the playouts, stands for it.
 const NEAR_HALF: f64 = 0.12;
-/// At the end, the match that decides the trend gets this many times the games of another late one.
-const TREND_WEIGHT: f64 = 3.0;
-/// Likewise the match of the newest checkpoint against an older one that seems to be the best.
-const BEST_WEIGHT: f64 = 1.5;
 /// The share of a late match's games that one at the run's start gets. It only shifts the later ratings.
 const EARLY_WEIGHT: f64 = 0.4;
+/// The match that judges the trend may have this many times the pairs of another.
+const TREND_PAIRS_FACTOR: u32 = 3;
 
-/// The next match, the older generation first, and how many more pairs it may have. `None` once
-/// every match that is wanted has its share of `max_pairs`.
-pub(super) fn next_match(
-    ratings: &Ratings,
-    checkpoints: &Checkpoints,
-    is_final: bool,
-    max_pairs: u32,
-) -> Option<([u32; 2], u32)> {
-    let (first, newest) = (*checkpoints.kept.first()?, *checkpoints.kept.last()?);
-    let mut rated: Vec<(u32, f64)> = ratings.checkpoints.iter().map(|at| (at.generation, at.elo)).collect();
-    rated.retain(|(generation, _)| checkpoints.kept.contains(generation));
-    let pairs_of = |generations: [u32; 2]| -> u32 {
-        let played = ratings.matches.iter().find(|played| played.generations == generations);
-        played.map_or(0, |played| played.pairs.as_flattened().iter().sum())
-    };
+/// Matches are named by their generations, the older first.
+pub(super) struct Schedule<'a> {
+    ratings: &'a Ratings,
+    checkpoints: &'a Checkpoints,
+    /// The rated checkpoints that can still play.
+    rated: Vec<CheckpointRating>,
+}
 
-    // Every match includes a rated checkpoint, so that all of them stay on one scale.
-    let last_rated = match rated.last() {
-        Some(&(generation, _)) => generation,
-        None if ratings.checkpoints.is_empty() => first,
-        None => return None,
-    };
-    if last_rated < newest {
-        return Some(([last_rated, newest], max_pairs));
+impl<'a> Schedule<'a> {
+    pub fn new(ratings: &'a Ratings, checkpoints: &'a Checkpoints) -> Self {
+        let rated = ratings.checkpoints.iter().filter(|rating| checkpoints.kept.contains(&rating.generation));
+        Self { ratings, checkpoints, rated: rated.copied().collect() }
     }
 
-    // A match's weight is its share of the games. Ties go to the earliest entry.
-    let mut wanted: Vec<([u32; 2], f64)> = Vec::new();
-    if is_final {
-        let rated_half = checkpoints.nearest_to_half(rated.iter().map(|rating| rating.0), newest);
-        let half = (rated_half.filter(|&half| checkpoints.distance_from_half(half, newest) <= NEAR_HALF))
-            .or_else(|| checkpoints.nearest_to_half(checkpoints.kept.iter().copied(), newest));
-        wanted.extend(half.map(|half| ([half, newest], TREND_WEIGHT)));
-        let best = checkpoints.kept.get(&ratings.best).filter(|&&best| best < newest);
-        wanted.extend(best.map(|&best| ([best, newest], BEST_WEIGHT)));
-    }
-    for (place, &(newer, newer_elo)) in rated.iter().enumerate().skip(1).rev() {
-        let lateness = checkpoints.playouts(newer) as f64 / checkpoints.playouts(newest).max(1) as f64;
-        let weight = EARLY_WEIGHT + (1.0 - EARLY_WEIGHT) * lateness;
-        let is_close = |&(_, elo): &(u32, f64)| (newer_elo - elo).abs() <= MAX_GAP;
-        let older = rated[place - 1].0;
-        let between = Vec::from_iter(checkpoints.kept.range(older + 1..newer));
-        match between.get(between.len() / 2).filter(|_| !is_close(&rated[place - 1])) {
-            Some(&&middle) => wanted.push(([middle, newer], weight)),
-            None => wanted.push(([older, newer], weight)),
+    /// The match that rates one more checkpoint, against the last rated one, if any is due. At the
+    /// run's end, `steps_left` is how many such matches there is time for to reach the newest.
+    pub fn next_step(&self, steps_left: Option<usize>) -> Option<[u32; 2]> {
+        let (first, newest) = (*self.checkpoints.kept.first()?, *self.checkpoints.kept.last()?);
+        let last = match self.rated.last() {
+            Some(last) => last.generation,
+            None if self.ratings.checkpoints.is_empty() => first,
+            // No checkpoint is left that ties a new one to the scale.
+            None => return None,
+        };
+        let was_narrow = matches!(self.rated[..], [.., before, last] if last.elo - before.elo <= MAX_GAP);
+        let spacing = SPACING[usize::from(was_narrow)];
+        let playouts = |generation: u32| self.checkpoints.playouts(generation) as f64;
+        let mut steps = vec![last];
+        for &generation in self.checkpoints.kept.range(last + 1..) {
+            let is_spaced = playouts(generation) >= spacing * playouts(steps[steps.len() - 1]);
+            let are_games_ample = self.ratings.pairs() as usize >= AMPLE_PAIRS * self.rated.len();
+            if is_spaced || generation == newest && (steps_left.is_some() || are_games_ample) {
+                steps.push(generation);
+            }
         }
-        let before = place.checked_sub(2).map(|place| rated[place]).filter(is_close);
-        wanted.extend(before.map(|(before, _)| ([before, newer], weight / 2.0)));
+        let stride = (steps.len() - 1).div_ceil(steps_left.unwrap_or(usize::MAX).max(1));
+        (stride > 0).then(|| [last, steps[stride]])
     }
-    let limit = |weight: f64| (f64::from(max_pairs) * weight.max(1.0)) as u32;
-    let load = |&(generations, weight): &([u32; 2], f64)| f64::from(pairs_of(generations)) / weight;
-    wanted.retain(|&(generations, weight)| pairs_of(generations) < limit(weight));
-    let (generations, weight) = wanted.into_iter().min_by(|a, b| load(a).total_cmp(&load(b)))?;
-    Some((generations, limit(weight) - pairs_of(generations)))
+
+    /// The match between rated checkpoints that is furthest behind its share of the games, and how
+    /// many more pairs it may have. `None` once all have `max_pairs`.
+    pub fn next_refinement(&self, is_final: bool, max_pairs: u32) -> Option<([u32; 2], u32)> {
+        let newest = self.rated.last()?;
+        // Each with its weight, which is its share of the games, and its most pairs.
+        let mut wanted: Vec<([u32; 2], f64, u32)> = Vec::new();
+        for (place, newer) in self.rated.iter().enumerate().skip(1).rev() {
+            let lateness = newer.playouts as f64 / newest.playouts.max(1) as f64;
+            let weight = EARLY_WEIGHT + (1.0 - EARLY_WEIGHT) * lateness;
+            wanted.push(([self.rated[place - 1].generation, newer.generation], weight, max_pairs));
+            // A match that spans several neighbours keeps their errors from adding up.
+            let spanned = self.rated[..place - 1].iter().rev();
+            let oldest = spanned.take_while(|older| (newer.elo - older.elo).abs() <= MAX_GAP).last();
+            wanted.extend(
+                oldest.map(|oldest| ([oldest.generation, newer.generation], weight / 2.0, max_pairs)),
+            );
+        }
+        if is_final {
+            let (newest, others) = (newest.generation, wanted.iter().map(|entry| entry.1).sum::<f64>());
+            let best = self.checkpoints.kept.get(&self.ratings.best).filter(|&&best| best < newest);
+            wanted.extend(best.map(|&best| ([best, newest], others / 4.0, max_pairs)));
+            let trend =
+                self.halfway(newest).map(|half| ([half, newest], others, TREND_PAIRS_FACTOR * max_pairs));
+            wanted.splice(..0, trend);
+        }
+        let pairs_of = |generations: [u32; 2]| {
+            let played = self.ratings.matches.iter().find(|played| played.generations == generations);
+            played.map_or(0, |played| played.pairs())
+        };
+        let progress =
+            |&(generations, weight, _): &([u32; 2], f64, u32)| f64::from(pairs_of(generations)) / weight;
+        wanted.retain(|&(generations, _, limit)| pairs_of(generations) < limit);
+        let (generations, _, limit) =
+            wanted.into_iter().min_by(|a, b| progress(a).total_cmp(&progress(b)))?;
+        Some((generations, limit - pairs_of(generations)))
+    }
+
+    fn halfway(&self, newest: u32) -> Option<u32> {
+        let checkpoints = self.checkpoints;
+        (checkpoints.nearest_to_half(self.rated.iter().map(|rating| rating.generation), newest))
+            .filter(|&half| checkpoints.distance_from_half(half, newest) <= NEAR_HALF)
+            .or_else(|| checkpoints.nearest_to_half(checkpoints.kept.iter().copied(), newest))
+    }
 }
 
 #[cfg(test)]
@@ -76,7 +107,7 @@ mod tests {
 
     use super::super::add_results;
     use super::super::table::{Checkpoints, refit};
-    use super::next_match;
+    use super::Schedule;
     use crate::random;
     use crate::store::{Metrics, Ratings, Trend};
 
@@ -86,8 +117,10 @@ mod tests {
         let generations = 0..elos.len() as u32;
         let checkpoints = Checkpoints::new(generations.clone(), &Vec::from_iter(generations.map(line)));
         let (mut ratings, mut random) = (Ratings::default(), random::stream(seed, 0));
-        for _ in 0..waves {
-            let Some((generations, _)) = next_match(&ratings, &checkpoints, true, 1000) else { break };
+        for wave in 0..waves {
+            let schedule = Schedule::new(&ratings, &checkpoints);
+            let step = schedule.next_step(Some((waves - wave) / 3));
+            let generations = step.unwrap_or_else(|| schedule.next_refinement(true, 10_000).unwrap().0);
             let [older, newer] = generations.map(|generation| elos[generation as usize]);
             let mut half_points =
                 || 2 * usize::from(random.random_bool(1.0 / (1.0 + 10f64.powf((newer - older) / 400.0))));
@@ -111,6 +144,13 @@ mod tests {
             assert_eq!(ratings.trend, Trend::Gaining);
         }
         assert!(covered >= 53 && gains_covered >= 53, "{covered} and {gains_covered} of 60");
+    }
+
+    #[test]
+    fn the_newest_checkpoint_is_rated_however_few_the_games() {
+        for waves in 1..8 {
+            assert_eq!(simulate(&[0.0; 30], waves, 1).checkpoints.last().unwrap().generation, 29);
+        }
     }
 
     #[test]

@@ -11,6 +11,8 @@ use crate::store::{CheckpointRating, EloDifference, Metrics, Ratings, Trend};
 
 /// A run is level if its second half is shown to have gained less Elo than this.
 const LEVEL_GAIN: f64 = 50.0;
+/// The intervals rest on a normal approximation, which fewer pairs by the newest checkpoint do not bear out.
+const MIN_TREND_PAIRS: u32 = 12;
 
 /// What is known of a run's checkpoints besides their games.
 pub(super) struct Checkpoints {
@@ -76,7 +78,9 @@ pub(super) fn refit(ratings: &mut Ratings, checkpoints: &Checkpoints) -> Result<
     ratings.gain = half.map(|half| difference(newest, half)).transpose()?;
     // A gain over a checkpoint from near the start says nothing about the end.
     let is_from_half = |gain: &EloDifference| checkpoints.distance_from_half(gain.over, newest) <= 0.3;
-    ratings.trend = match ratings.gain.filter(is_from_half) {
+    let with_newest = ratings.matches.iter().filter(|played| played.generations[1] == newest);
+    let has_enough_games = with_newest.map(RatingMatch::pairs).sum::<u32>() >= MIN_TREND_PAIRS;
+    ratings.trend = match ratings.gain.filter(|gain| has_enough_games && is_from_half(gain)) {
         Some(gain) if gain.low > 0.0 => Trend::Gaining,
         Some(gain) if gain.high < 0.0 => Trend::Losing,
         Some(gain) if gain.high < LEVEL_GAIN => Trend::Level,

@@ -75,7 +75,7 @@ impl Trainer<'_> {
 
     fn play_baselines(&mut self, is_final: bool) -> Result<Option<Vec<Strength>>> {
         let baselines = BaselineMatches {
-            matches: Matches { settings: &self.settings, stop: self.stop },
+            matches: Matches { settings: &self.settings, starts: &self.starts, stop: self.stop },
             network: &self.network,
             run_seconds: self.state.seconds,
             used_seconds: (self.state.match_seconds - self.rater.ratings.seconds).max(0.0),
@@ -89,7 +89,7 @@ impl Trainer<'_> {
 
     /// Adds the newest checkpoint, which must have been kept, to the ratings as far as the time allows.
     fn rate_checkpoints(&mut self) -> Result<()> {
-        let matches = Matches { settings: &self.settings, stop: self.stop };
+        let matches = Matches { settings: &self.settings, starts: &self.starts, stop: self.stop };
         let (seconds, spent, used_before) = (self.state.seconds, self.spent(), self.rater.ratings.seconds);
         let has_played = self.pool.install(|| self.rater.update(&matches, &self.network, seconds, spent))?;
         self.state.match_seconds += self.rater.ratings.seconds - used_before;

@@ -15,6 +15,7 @@ use super::lock::Lock;
 use super::resume::OpenRun;
 use super::state::State;
 use super::status::{self, Status};
+use crate::game::Position;
 use crate::network::{Checkpoint, Network};
 use crate::selfplay::{GameSpec, SelfPlay};
 use crate::store::RunFolder;
@@ -32,6 +33,7 @@ const MAX_HOUSEKEEPING: Duration = Duration::from_secs(5);
 pub(crate) struct Trainer<'a> {
     run: RunFolder,
     settings: Settings,
+    starts: Vec<Position>,
     state: State,
     learner: Learner,
     replay: ReplayBuffer,
@@ -59,8 +61,19 @@ impl<'a> Trainer<'a> {
         stop: &'a AtomicBool,
         on_event: &'a mut dyn FnMut(TrainEvent<'_>),
     ) -> Result<Self> {
-        let OpenRun { run, settings, state, learner, metrics_log, rater, device, games_from, is_new, lock } =
-            opened;
+        let OpenRun {
+            run,
+            settings,
+            starts,
+            state,
+            learner,
+            metrics_log,
+            rater,
+            device,
+            games_from,
+            is_new,
+            lock,
+        } = opened;
         let threads = settings.threads();
         // Training is about a quarter of the work. Torch's threads spin, so they come out of the
         // pool's; without self-play the two take turns.
@@ -74,12 +87,13 @@ impl<'a> Trainer<'a> {
             replay: ReplayBuffer::new(&run, &settings),
             disk_limit: DiskLimit::new(&run, settings.storage.limit_gb),
             network: Network::new(Checkpoint { info: state.info, tensors: learner.export()? })?,
-            selfplay: SelfPlay::new(device),
+            selfplay: SelfPlay::new(device).with_starts(starts.clone()),
             pool: rayon::ThreadPoolBuilder::new().num_threads(pool_threads).build()?,
             last_save: Instant::now(),
             started: (Instant::now(), state.seconds),
             run,
             settings,
+            starts,
             state,
             learner,
             metrics_log,
@@ -117,8 +131,9 @@ impl<'a> Trainer<'a> {
         let (info, seconds) = (self.state.info, self.state.seconds);
         let generation = info.progress.generation;
         let ratings = self.rater.is_finished(generation).then(|| self.rater.ratings.clone());
-        let best = ratings.as_ref().map(|ratings| ratings.best).filter(|&best| best != generation);
-        let best_checkpoint = best.map_or_else(|| self.run.latest(), |best| self.run.checkpoint_path(best));
+        let best = ratings.as_ref().and_then(|ratings| ratings.best_lead).filter(|lead| lead.low > 0.0);
+        let best_checkpoint =
+            best.map_or_else(|| self.run.latest(), |lead| self.run.checkpoint_path(lead.generation));
         Ok(Summary {
             finished: self.spent() >= 1.0,
             info,

@@ -17,8 +17,10 @@ use super::status::Status;
 use crate::network::{CheckpointInfo, device};
 use crate::selfplay::SelfPlay;
 use crate::store::RunFolder;
+use crate::train::config::run_config::RunConfig;
 use crate::train::config::settings::Settings;
 use crate::train::data::shard_index::ShardName;
+use crate::train::data::starts;
 use end_of_run::{EndOfRun, WAIT_FOR_EXTENSION};
 use play::{RunSnapshot, Worker};
 
@@ -111,6 +113,7 @@ pub fn work(
         return Ok(WorkSummary::default());
     }
     let snapshot = RunSnapshot::read(&run, Status::read(&run)?)?;
+    let starts = starts::of_run(&run, &RunConfig::read(&run)?)?;
     let (name, seed) = claim_folder(&run, &request.name)?;
     tch::set_num_threads(1);
     let device_name = format!("{device:?}").to_lowercase();
@@ -132,7 +135,7 @@ pub fn work(
         seed,
         next_game: 0,
         next_shard: ShardName { source: name, number: 0 },
-        selfplay: SelfPlay::new(device),
+        selfplay: SelfPlay::new(device).with_starts(starts),
         pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
         unwritten: Default::default(),
         last_shard: Instant::now(),
