@@ -15,7 +15,7 @@ pub fn export_pgn(run: &RunFolder, path: &Path) -> Result<u64> {
     files::publish_with(path, |out| {
         for shard in run.shards()? {
             let records = read_shard(&shard, Detail::Moves)
-                .map_err(|fault| anyhow!("{fault:#}; move it out of the run to export the other games"))?;
+                .map_err(|error| anyhow!("{error:#}; move it out of the run to export the other games"))?;
             for record in records {
                 let game =
                     record.replay().with_context(|| format!("the shard {} is damaged", shard.display()))?;

@@ -118,7 +118,7 @@ await "they run on different nodes" test "$(squeue -h -o %N | sort | xargs)" = "
 
 sbatch --quiet --partition=urgent --nodes=2 --output=/dev/null --wrap "sleep 1"
 await "preempted, the trainer saves" has_said 0 "Stopped and saved" 1
-await "preempted, the worker delivers" has_said 1 "^Added" 1
+await "preempted, the worker writes its games" has_said 1 "^Added" 1
 await "the trainer resumes" has_said 0 Resuming 1
 await "the worker is back" has_said 1 " plays " 2
 goes_on "the run goes on after preemption"
