@@ -57,6 +57,8 @@ fn of_arm(experiment: &Experiment, arm: &Arm) -> Result<Vec<Finding>> {
             mean = (*interval)?;
         } else if *format == NumberFormat::Percent {
             (mean.low, mean.high) = (mean.low.max(0.0), mean.high.min(1.0));
+        } else if *format == NumberFormat::Whole {
+            mean.low = mean.low.max(0.0);
         }
         Some(Finding { name: name.clone(), mean, differs: false, format: *format })
     });
