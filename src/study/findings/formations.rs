@@ -1,7 +1,7 @@
 //! Formations (ta'biyat): one side's placement after twelve moves, in whatever order it was built.
 //!
-//! Exact placements seldom repeat, so a formation is a placement with all those near it. The placement with the
-//! most neighbours is taken first, then the one with the most among those that are left, and so on.
+//! Exact placements seldom repeat, so a formation is a placement with all those near it. The one with
+//! the most neighbours is taken first, then the one with the most among those that are left, and so on.
 
 use serde::Serialize;
 

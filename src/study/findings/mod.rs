@@ -77,7 +77,7 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// Studies an archive. MoveStats for the end of training come from the later half of its games,
+    /// Studies an archive. Figures for the end of training come from the later half of its games,
     /// or from all of them if it was opened on a range of generations.
     pub fn of(archive: &Archive) -> Result<Self> {
         let index = GameIndex::of(archive)?;

@@ -186,7 +186,7 @@ pub(super) struct Heading {
 }
 
 impl OpeningTable {
-    /// ResultsByChoice the archive's games in the position where `line` stands. With a network, it also
+    /// Counts the archive's games in the position where `line` stands. With a network, it also
     /// searches there, for `nodes` playouts or a number that suits the network.
     pub fn of(archive: &Archive, line: &Game, network: Option<&Network>, nodes: Option<u64>) -> Result<Self> {
         let mut counted_games = PositionCounts::default();
