@@ -56,10 +56,6 @@ impl Window {
         self.samples.len()
     }
 
-    pub fn add(&mut self, game: &GameRecord) -> Result<usize> {
-        self.add_games(std::slice::from_ref(game))
-    }
-
     /// Adds the training positions of all the games or of none, and returns how many there were.
     /// It works on the current rayon pool.
     pub fn add_games(&mut self, games: &[GameRecord]) -> Result<usize> {
@@ -89,6 +85,30 @@ impl Window {
         let hides_roll = (0..count).map(|_| self.rules.has_dice() && random.random_bool(HIDDEN_ROLL_SHARE));
         Batch { window: self, indices, hides_roll: hides_roll.collect() }
     }
+
+    fn policy_range(&self, sample: &Sample) -> Range<usize> {
+        let start = (sample.policy_start - self.policies_dropped) as usize;
+        start..start + usize::from(sample.move_count)
+    }
+
+    fn example(&self, sample: &Sample, hides_roll: bool) -> Example {
+        let mut position = sample.position.unpack(self.rules);
+        let wdl =
+            Wdl::from_value(f32::from(sample.value) / f32::from(i16::MAX), f32::from(sample.draw) / 255.0);
+        if hides_roll && position.roll().is_some() {
+            position.set_roll(None);
+            return Example { position, wdl, policy: Vec::new() };
+        }
+        let (mut policy, mut total) = (Vec::with_capacity(sample.move_count.into()), 0);
+        policy.extend(self.policies.range(self.policy_range(sample)).map(|&root| {
+            let square = u32::from(root).pow(2);
+            total += square;
+            square as f32
+        }));
+        let scale = 1.0 / total.max(1) as f32;
+        policy.iter_mut().for_each(|probability| *probability *= scale);
+        Example { position, wdl, policy }
+    }
 }
 
 /// Positions that were drawn from the window. Any thread can unpack a part of them.
@@ -103,37 +123,19 @@ impl Batch<'_> {
         self.indices.len()
     }
 
-    /// Each of its three loops is short, so that the cache misses of several samples overlap.
     pub fn examples(&self, part: Range<usize>) -> Vec<Example> {
         let window = self.window;
+        // These two loops are short, so that the cache misses of several samples overlap.
         let samples: Vec<Sample> =
             self.indices[part.clone()].iter().map(|&index| window.samples[index]).collect();
-        let mut all_roots =
-            Vec::with_capacity(samples.iter().map(|sample| usize::from(sample.move_count)).sum());
-        for sample in &samples {
-            let start = (sample.policy_start - window.policies_dropped) as usize;
-            all_roots.extend(window.policies.range(start..start + usize::from(sample.move_count)));
+        for Range { start, end } in samples.iter().map(|sample| window.policy_range(sample)) {
+            std::hint::black_box([start, end].map(|index| window.policies.get(index).copied()));
         }
-        let mut rest = all_roots.as_slice();
-        let example = |(sample, &hides_roll): (&Sample, &bool)| {
-            let roots;
-            (roots, rest) = rest.split_at(sample.move_count.into());
-            sample.example(window.rules, roots, hides_roll)
-        };
-        samples.iter().zip(&self.hides_roll[part]).map(example).collect()
-    }
-}
-
-impl Sample {
-    fn example(&self, rules: Rules, roots: &[u8], hides_roll: bool) -> Example {
-        let mut position = self.position.unpack(rules);
-        let wdl = Wdl::from_value(f32::from(self.value) / f32::from(i16::MAX), f32::from(self.draw) / 255.0);
-        if hides_roll && position.roll().is_some() {
-            position.set_roll(None);
-            return Example { position, wdl, policy: Vec::new() };
-        }
-        let scale = 1.0 / roots.iter().map(|&root| u32::from(root).pow(2)).sum::<u32>().max(1) as f32;
-        Example { position, wdl, policy: roots.iter().map(|&root| f32::from(root).powi(2) * scale).collect() }
+        samples
+            .iter()
+            .zip(&self.hides_roll[part])
+            .map(|(sample, &hides_roll)| window.example(sample, hides_roll))
+            .collect()
     }
 }
 

@@ -1,5 +1,5 @@
-//! Blocks of 32 floats. Their loops compile to whole vector instructions, and add in one fixed order
-//! without fused multiply-adds, so every instruction set gives the same bits.
+//! Blocks of 32 floats. Their loops compile to whole vector instructions, and add in one fixed order,
+//! so every instruction set gives the same bits.
 
 use std::array::from_fn;
 
@@ -37,32 +37,28 @@ impl Block {
 
     #[inline(always)]
     pub fn plus_times(self, other: &Self, factor: f32) -> Self {
-        self.zip(other, |one, other| one + other * factor)
+        self.zip(other, |one, other| other.mul_add(factor, one))
     }
 
     #[inline(always)]
     pub fn is_zero(&self) -> bool {
-        self.0.iter().fold(0, |bits, value| bits | value.to_bits()) << 1 == 0
-    }
-
-    /// The dot product, still spread over eight lanes.
-    #[inline(always)]
-    pub fn partial_dot(&self, other: &Self) -> PartialSum {
-        let products = self.zip(other, |one, other| one * other).0;
-        PartialSum(from_fn(|lane| {
-            (products[lane] + products[lane + 8]) + (products[lane + 16] + products[lane + 24])
-        }))
+        self.0.iter().fold(true, |all, &value| all & (value == 0.0))
     }
 }
 
+/// A dot product that is still spread over eight lanes.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(super) struct PartialSum([f32; 8]);
 
 impl PartialSum {
     #[inline(always)]
-    pub fn add(&mut self, other: Self) {
-        self.0 = from_fn(|lane| self.0[lane] + other.0[lane]);
+    pub fn add_product(&mut self, one: &Block, other: &Block) {
+        let mut sums = self.0;
+        for first in (0..LANES).step_by(8) {
+            sums = from_fn(|lane| one.0[first + lane].mul_add(other.0[first + lane], sums[lane]));
+        }
+        self.0 = sums;
     }
 
     /// Call it in a loop of its own, or the compiler cuts the products into the narrow pieces of this sum.

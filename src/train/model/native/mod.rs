@@ -42,6 +42,11 @@ pub(super) struct NativeModel {
 }
 
 impl NativeModel {
+    /// False on an x86 processor from before AVX2, where Torch is faster.
+    pub fn suits_processor() -> bool {
+        InstructionSet::available()[0].has_fma()
+    }
+
     /// Starts from a checkpoint's tensors.
     pub fn new(shape: SparseShape, tensors: &Tensors, orientation: Orientation) -> Result<Self> {
         let mut model = Self {

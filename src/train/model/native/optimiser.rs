@@ -3,6 +3,8 @@
 
 use std::slice;
 
+use arrayvec::ArrayVec;
+
 use super::block::{Block, add_rows};
 use super::parameters::{Parameters, Row, Table, VALUE_ROWS};
 use super::shard::{INPUT_GROUP, MOVE_GROUP, Shard, Term, Vectors};
@@ -30,15 +32,21 @@ impl Rows<'_> {
         let Some(update) = update.map(|update| update.scaled(group.multiplier)) else { return };
         let (step_size, epsilon, limit) =
             (update.step_size as f32, update.epsilon as f32, group.limit as f32);
-        for (row, gradient) in rows.iter_mut().zip(gradients) {
-            if row.mean.is_zero() && gradient.is_zero() {
+        // In a loop of its own, so that no mispredicted branch waits for memory.
+        let mut is_idle = [false; INPUT_GROUP];
+        for (is_idle, (row, gradient)) in is_idle.iter_mut().zip(rows.iter().zip(gradients)) {
+            *is_idle = row.mean.is_zero() & gradient.is_zero();
+        }
+        for ((row, gradient), is_idle) in rows.iter_mut().zip(gradients).zip(is_idle) {
+            if is_idle {
                 continue;
             }
-            row.mean =
-                row.mean.zip(gradient, |mean, gradient| mean + (1.0 - MEAN_DECAY) as f32 * (gradient - mean));
-            row.squares = row
-                .squares
-                .zip(gradient, |squares, gradient| SQUARES_DECAY as f32 * squares + gradient * gradient);
+            row.mean = row
+                .mean
+                .zip(gradient, |mean, gradient| (gradient - mean).mul_add((1.0 - MEAN_DECAY) as f32, mean));
+            row.squares = row.squares.zip(gradient, |squares, gradient| {
+                gradient.mul_add(gradient, SQUARES_DECAY as f32 * squares)
+            });
             let steps = row.mean.zip(&row.squares, |mean, squares| mean / (squares.sqrt() + epsilon));
             row.weights =
                 row.weights.plus_times(&steps, -step_size).map(|weight| weight.clamp(-limit, limit));
@@ -151,8 +159,10 @@ impl Task<'_> {
     /// Without an update it only writes the weights.
     #[inline(always)]
     pub fn run(mut self, shards: &[Shard], update: Option<&Update>) {
-        let mut buffer = arrayvec::ArrayVec::<Block, INPUT_GROUP>::new();
-        buffer.extend(std::iter::repeat_n(Block::ZERO, self.weights.len()));
+        let mut buffer = ArrayVec::<Block, INPUT_GROUP>::new();
+        for _ in 0..self.weights.len() {
+            buffer.push(Block::ZERO);
+        }
         let gradients = buffer.as_mut_slice();
         for shard in shards {
             self.part.add_gradients(shard, gradients);

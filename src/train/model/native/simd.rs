@@ -21,7 +21,7 @@ impl InstructionSet {
         #[cfg(target_arch = "x86_64")]
         {
             use std::arch::is_x86_feature_detected as has;
-            if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt") {
+            if has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("popcnt") {
                 levels.push(Level::Avx2);
                 // Processors from before VBMI2 lower their clock for 512-bit work.
                 if has!("avx512f") && has!("avx512bw") && has!("avx512vl") && has!("avx512vbmi2") {
@@ -32,11 +32,16 @@ impl InstructionSet {
         levels.into_iter().rev().map(Self).collect()
     }
 
+    /// Whether it has fused multiply-adds. Without them they are emulated, which is very slow.
+    pub fn has_fma(self) -> bool {
+        !matches!(self.0, Level::Baseline) || !cfg!(any(target_arch = "x86", target_arch = "x86_64"))
+    }
+
     /// Calls `kernel`. Whatever is inlined into it is compiled for this instruction set.
     #[inline(always)]
     pub fn run(self, kernel: impl FnOnce()) {
         #[cfg(target_arch = "x86_64")]
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
         fn avx2(kernel: impl FnOnce()) {
             kernel();
         }

@@ -3,18 +3,21 @@
 //! The gradient of a table's row is a weighted sum of vectors that belong to samples. A shard keeps
 //! those vectors and lists the terms of the sums, so no thread needs its own copy of a large table.
 
+mod policy;
+
 use std::array::from_fn;
 
 use arrayvec::ArrayVec;
+use policy::Moves;
 
 use super::block::{Block, LANES, PartialSum, add_rows};
 use super::parameters::VALUE_ROWS;
 use super::weights::Weights;
-use crate::game::{MAX_MOVES, MoveList, Threats};
+use crate::game::Threats;
 use crate::network::softmax;
 use crate::network::sparse::counts::{COUNTS, counts};
 use crate::network::sparse::inputs::{INPUTS, active_inputs, output_bucket};
-use crate::network::sparse::moves::{MOVE_BIASES, MOVE_ROWS, MoveEncoder};
+use crate::network::sparse::moves::{MOVE_BIASES, MOVE_ROWS};
 use crate::network::view::Orientation;
 use crate::train::data::window::Example;
 
@@ -76,9 +79,6 @@ struct Features {
     input_ends: ArrayVec<usize, SHARD_SIZE>,
 }
 
-/// A move's rows and biases.
-type MoveIndices = [u16; 8];
-
 impl Shard {
     pub fn new(strips: usize) -> Self {
         Self {
@@ -115,11 +115,10 @@ impl Shard {
         for (sample, example) in examples.iter().enumerate() {
             self.value_head(sample, example, weights, loss_weights.value);
         }
-        let mut indices = [MoveIndices::default(); MAX_MOVES];
+        let mut moves = Moves::new();
         for (sample, (example, threats)) in examples.iter().zip(&features.threats).enumerate() {
-            let indices = &mut indices[..example.policy.len()];
-            encode_moves(example, threats, orientation, indices);
-            self.policy_head(sample, indices, &example.policy, weights, loss_weights.policy);
+            moves.encode(sample, example, threats, orientation);
+            self.policy_head(sample, &mut moves, &example.policy, weights, loss_weights.policy);
         }
     }
 
@@ -179,7 +178,7 @@ impl Shard {
             let sums = self.activations[strip][sample];
             let units = sums.map(|sum| sum.clamp(0.0, 1.0).powi(2));
             for (product, row) in products.iter_mut().zip(&rows[first..first + 3]) {
-                product.add(units.partial_dot(row));
+                product.add_product(&units, row);
             }
             self.activations[strip][sample] = units;
             self.sum_gradients[strip][sample] =
@@ -203,90 +202,6 @@ impl Shard {
             gradients[sample] = of_units.zip(&gradients[sample], |gradient, slope| gradient * slope);
         }
     }
-
-    /// ReLU, the rows and biases of each move, and back.
-    #[inline(always)]
-    fn policy_head(
-        &mut self,
-        sample: usize,
-        moves: &[MoveIndices],
-        targets: &[f32],
-        weights: &Weights,
-        loss_weight: f32,
-    ) {
-        let strips = (weights.value_strips..).zip(weights.move_rows.as_chunks::<MOVE_ROWS>().0);
-        let mut products = ArrayVec::<_, MAX_MOVES>::new();
-        products.extend(std::iter::repeat_n(PartialSum::default(), moves.len()));
-        for (strip, rows) in strips.clone() {
-            let units = self.activations[strip][sample].map(|sum| if sum > 0.0 { sum } else { 0.0 });
-            for (product, indices) in products.iter_mut().zip(moves) {
-                product.add(units.partial_dot(&move_vector(rows, indices)));
-            }
-            self.activations[strip][sample] = units;
-        }
-        let biases: &[f32] = &bytemuck::cast_slice(&weights.move_biases)[..MOVE_BIASES];
-        let mut logits = ArrayVec::<_, MAX_MOVES>::new();
-        for (product, indices) in products.iter().zip(moves) {
-            let bias = |which: usize| biases[usize::from(indices[3 + which])];
-            logits.push((bias(0) + bias(1)) + (bias(2) + bias(3)) + (bias(4) + product.total()));
-        }
-        if !moves.is_empty() {
-            self.policy_loss += cross_entropy(&mut logits, targets, loss_weight);
-        }
-
-        for (strip, rows) in strips {
-            let mut of_units = Block::ZERO;
-            for (indices, &gradient) in moves.iter().zip(&logits) {
-                of_units = of_units.plus_times(&move_vector(rows, indices), gradient);
-            }
-            self.sum_gradients[strip][sample] = of_units.zip(
-                &self.activations[strip][sample],
-                |gradient, unit| if unit > 0.0 { gradient } else { 0.0 },
-            );
-        }
-        let bias_gradients: &mut [f32] =
-            &mut bytemuck::cast_slice_mut(&mut self.move_bias_gradient)[..MOVE_BIASES];
-        for (indices, &gradient) in moves.iter().zip(&logits) {
-            for &bias in &indices[3..] {
-                bias_gradients[usize::from(bias)] += gradient;
-            }
-        }
-        // Neighbouring moves mostly share their origin's row and their effect's, and then one term.
-        let mut terms = [(0, 0.0); MAX_MOVES + 1];
-        for which in 0..3 {
-            let (mut count, mut last, mut sum) = (0, usize::MAX, 0.0_f32);
-            for (indices, &gradient) in moves.iter().zip(&logits) {
-                let row = usize::from(indices[which]);
-                let keeps_sum = u32::from(row == last).wrapping_neg();
-                sum = f32::from_bits(sum.to_bits() & keeps_sum) + gradient;
-                count += usize::from(row != last);
-                (terms[count], last) = ((row as u16, sum), row);
-            }
-            for &(row, factor) in &terms[1..=count] {
-                let row = usize::from(row);
-                self.move_terms[row / MOVE_GROUP].push(Term::new(row % MOVE_GROUP, sample, factor));
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn encode_moves(example: &Example, threats: &Threats, orientation: Orientation, indices: &mut [MoveIndices]) {
-    let (position, mut moves) = (&example.position, MoveList::new());
-    position.list_moves(threats.opponent.once, &mut moves);
-    let encoder = MoveEncoder::new(position, threats, orientation.view(position));
-    for (indices, &listed) in indices.iter_mut().zip(&moves) {
-        let inputs = encoder.encode(listed);
-        *indices =
-            from_fn(|which| if which < 3 { inputs.rows[which] } else { inputs.biases[which - 3] } as u16);
-    }
-}
-
-/// The sum of a move's three rows.
-#[inline(always)]
-fn move_vector(rows: &[Block; MOVE_ROWS], indices: &MoveIndices) -> Block {
-    let row = |which: usize| &rows[usize::from(indices[which])];
-    row(0).plus(row(1)).plus(row(2))
 }
 
 /// Returns the cross-entropy of the logits against targets that sum to 1, and replaces them by the

@@ -1,0 +1,129 @@
+//! The policy head's forward and backward pass.
+
+use super::{Block, MOVE_GROUP, PartialSum, Shard, Term, Weights, cross_entropy};
+use crate::game::{MAX_MOVES, MoveList, Threats};
+use crate::network::sparse::moves::{BIASES_PER_MOVE, MOVE_BIASES, MOVE_ROWS, MoveEncoder, MoveInputs};
+use crate::network::view::Orientation;
+use crate::train::data::window::Example;
+
+#[derive(Clone, Copy, Default)]
+struct MoveIndices {
+    rows: [u16; 3],
+    biases: [u16; BIASES_PER_MOVE],
+}
+
+/// The moves of one sample, and room for the policy head's work on them.
+pub(super) struct Moves {
+    indices: [MoveIndices; MAX_MOVES],
+    /// The first `row_count` are the rows that the moves use, each once.
+    rows: [u16; 3 * MAX_MOVES],
+    row_count: usize,
+    /// For each row, the last sample that used it.
+    last_user: [u8; MOVE_ROWS],
+    /// For each of `rows`, its product with the units.
+    products: [PartialSum; 3 * MAX_MOVES],
+    /// For each row that is used, its share of a logit and the gradient of that.
+    by_row: [[f32; 2]; MOVE_ROWS],
+    logits: [f32; MAX_MOVES],
+}
+
+impl Moves {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            indices: [MoveIndices::default(); MAX_MOVES],
+            rows: [0; 3 * MAX_MOVES],
+            row_count: 0,
+            last_user: [u8::MAX; MOVE_ROWS],
+            products: [PartialSum::default(); 3 * MAX_MOVES],
+            by_row: [[0.0; 2]; MOVE_ROWS],
+            logits: [0.0; MAX_MOVES],
+        }
+    }
+
+    #[inline(always)]
+    pub fn encode(&mut self, sample: usize, example: &Example, threats: &Threats, orientation: Orientation) {
+        let (position, mut moves) = (&example.position, MoveList::new());
+        position.list_moves(threats.opponent.once, &mut moves);
+        let (encoder, mut row_count) = (MoveEncoder::new(position, threats, orientation.view(position)), 0);
+        for (indices, &listed) in self.indices.iter_mut().zip(&moves[..example.policy.len()]) {
+            let MoveInputs { rows, biases } = encoder.encode(listed);
+            *indices =
+                MoveIndices { rows: rows.map(|row| row as u16), biases: biases.map(|bias| bias as u16) };
+            for row in rows {
+                self.rows[row_count] = row as u16;
+                row_count +=
+                    usize::from(std::mem::replace(&mut self.last_user[row], sample as u8) != sample as u8);
+            }
+        }
+        self.row_count = row_count;
+    }
+}
+
+impl Shard {
+    /// ReLU, the rows and biases of each move, and back. Moves share rows, so each row is
+    /// multiplied by the units once.
+    #[inline(always)]
+    pub(super) fn policy_head(
+        &mut self,
+        sample: usize,
+        moves: &mut Moves,
+        targets: &[f32],
+        weights: &Weights,
+        loss_weight: f32,
+    ) {
+        let Moves { indices, rows: used_rows, by_row, products, logits, .. } = moves;
+        let (indices, used_rows) = (&indices[..targets.len()], &used_rows[..moves.row_count]);
+        let strips = (weights.value_strips..).zip(weights.move_rows.as_chunks::<MOVE_ROWS>().0);
+        for (strip, rows) in strips.clone() {
+            let units = self.activations[strip][sample].map(|sum| if sum > 0.0 { sum } else { 0.0 });
+            for (product, &row) in products.iter_mut().zip(used_rows) {
+                let mut sum = if strip == weights.value_strips { PartialSum::default() } else { *product };
+                sum.add_product(&units, &rows[usize::from(row)]);
+                *product = sum;
+            }
+            self.activations[strip][sample] = units;
+        }
+        for (product, &row) in products.iter().zip(used_rows) {
+            by_row[usize::from(row)] = [product.total(), 0.0];
+        }
+
+        let biases: &[f32] = &bytemuck::cast_slice(&weights.move_biases)[..MOVE_BIASES];
+        let logits = &mut logits[..targets.len()];
+        for (logit, MoveIndices { rows, biases: places }) in logits.iter_mut().zip(indices) {
+            let row = |which: usize| by_row[usize::from(rows[which])][0];
+            let bias = |which: usize| biases[usize::from(places[which])];
+            *logit = ((row(0) + row(1)) + (row(2) + bias(0))) + ((bias(1) + bias(2)) + (bias(3) + bias(4)));
+        }
+        if !logits.is_empty() {
+            self.policy_loss += cross_entropy(logits, targets, loss_weight);
+        }
+
+        let of_biases: &mut [f32] =
+            &mut bytemuck::cast_slice_mut(&mut self.move_bias_gradient)[..MOVE_BIASES];
+        for (MoveIndices { rows, biases }, &gradient) in indices.iter().zip(&*logits) {
+            for &row in rows {
+                by_row[usize::from(row)][1] += gradient;
+            }
+            for &bias in biases {
+                of_biases[usize::from(bias)] += gradient;
+            }
+        }
+        for (strip, rows) in strips {
+            let mut of_units = Block::ZERO;
+            for row in used_rows.iter().map(|&row| usize::from(row)) {
+                of_units = of_units.plus_times(&rows[row], by_row[row][1]);
+                if strip == weights.value_strips {
+                    self.move_terms[row / MOVE_GROUP].push(Term::new(
+                        row % MOVE_GROUP,
+                        sample,
+                        by_row[row][1],
+                    ));
+                }
+            }
+            let units = &self.activations[strip][sample];
+            self.sum_gradients[strip][sample] =
+                of_units.zip(units, |gradient, unit| if unit > 0.0 { gradient } else { 0.0 });
+        }
+    }
+}
