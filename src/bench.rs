@@ -11,7 +11,7 @@ use rand::seq::IndexedRandom;
 use crate::game::{Game, MAX_MOVES, Position, Rules, Threats};
 use crate::network::resnet::ResnetEvaluator;
 use crate::network::sparse::{Kernel, Nnue, SparseWeights};
-use crate::network::{Backend, DirectEvaluator, Network, ResnetShape, device};
+use crate::network::{Backend, DirectEvaluator, Network, ResnetShape};
 use crate::random;
 use crate::search::mcts::playout::Playout;
 use crate::search::mcts::puct::Puct;
@@ -103,17 +103,14 @@ fn batch_speeds(
     threads: usize,
     report: Report<'_>,
 ) -> Result<()> {
-    let (spec, device) = (spec(network), device::choose("auto")?);
+    let (spec, device) = (spec(network), network.torch_device()?);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     let (game, size) = (random_game(spec.rules, 0), spec.settings.games_in_flight);
     let positions: Vec<_> =
         game.turns().iter().cycle().take(size).map(|turn| (turn.before, turn.before.legal_moves())).collect();
     let queries: Vec<_> = positions.iter().map(|(position, moves)| (position, moves.as_slice())).collect();
     let bare_rate = || -> Result<f64> {
-        let evaluator = ResnetEvaluator::new(network, shape, device)?;
-        let inputs = evaluator.inputs(&queries)?;
-        // Reading a number waits for the device.
-        let forward = || evaluator.forward(&inputs).map(|(wdl, _)| wdl.double_value(&[0, 0]));
+        let forward = ResnetEvaluator::new(network, shape, device)?.bare_forward(&queries)?;
         forward()?;
         Ok(rate(time, || forward().map_or(1, |_| size as u64)))
     };

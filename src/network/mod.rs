@@ -1,7 +1,6 @@
 //! Policy/value networks: their inputs, their checkpoint files and evaluating them.
 
 mod checkpoint;
-#[cfg(feature = "torch")]
 pub(crate) mod device;
 mod evaluator;
 pub(crate) mod resnet;
@@ -20,6 +19,7 @@ use anyhow::{Context, Result, ensure};
 
 pub(crate) use checkpoint::Checkpoint;
 pub use checkpoint::{Architecture, CheckpointInfo, Progress};
+pub use device::DeviceChoice;
 pub(crate) use evaluator::{DirectEvaluator, evaluate_checked};
 pub use evaluator::{Evaluation, Evaluator, Query};
 pub use resnet::ResnetShape;
@@ -36,6 +36,7 @@ use crate::game::{Move, Position, Rules, Threats};
 pub struct Network {
     checkpoint: Arc<Checkpoint>,
     backend: Backend,
+    device: DeviceChoice,
 }
 
 /// What evaluates a network.
@@ -94,7 +95,37 @@ impl Network {
                 Backend::Resnet(shape)
             }
         };
-        Ok(Self { checkpoint: Arc::new(checkpoint), backend })
+        Ok(Self { checkpoint: Arc::new(checkpoint), backend, device: DeviceChoice::Auto })
+    }
+
+    /// The same network on another device than `auto`'s. A GPU that does not work is an error. A
+    /// sparse network is evaluated on the CPU, whatever the choice.
+    pub fn on_device(self, device: DeviceChoice) -> Result<Self> {
+        let network = Self { device, ..self };
+        #[cfg(feature = "torch")]
+        if let Backend::Resnet(_) = network.backend {
+            network.torch_device()?;
+        }
+        Ok(network)
+    }
+
+    /// The device that was chosen for it.
+    pub fn device(&self) -> DeviceChoice {
+        self.device
+    }
+
+    /// Why a residual network runs on the CPU although there is a GPU, and what to do about it.
+    pub fn device_notice(&self) -> Option<String> {
+        match self.backend {
+            Backend::Sparse(_) => None,
+            #[cfg(feature = "torch")]
+            Backend::Resnet(_) => device::Selection::new(self.device, self.info().architecture).ok()?.notice,
+        }
+    }
+
+    #[cfg(feature = "torch")]
+    pub(crate) fn torch_device(&self) -> Result<tch::Device> {
+        Ok(device::Selection::new(self.device, self.info().architecture)?.device)
     }
 
     /// Writes the checkpoint file, whole or not at all.
@@ -137,7 +168,7 @@ impl Network {
             }
             #[cfg(feature = "torch")]
             Backend::Resnet(shape) => {
-                let mut evaluator = resnet::ResnetEvaluator::new(self, *shape, device::choose("auto")?)?;
+                let mut evaluator = resnet::ResnetEvaluator::new(self, *shape, self.torch_device()?)?;
                 let evaluation = evaluate_checked(&mut evaluator, &[(position, &moves)])?.swap_remove(0);
                 priors = evaluation.priors;
                 evaluation.wdl

@@ -43,6 +43,14 @@ pub(crate) fn to_array(tensor: &Tensor) -> Result<Array> {
     Ok(Array { shape: tensor.size().into_iter().map(|size| size as usize).collect(), values })
 }
 
+/// Sets how many threads libtorch computes with on the CPU, for calls from the current thread.
+pub(crate) fn use_threads(count: usize) {
+    // Setting the count empties libtorch's caches, so it is done only when it differs.
+    if tch::get_num_threads() != count as i32 {
+        tch::set_num_threads(count as i32);
+    }
+}
+
 /// Makes calls of Torch on a device, and names the setting to lower if memory runs out. MPS crashes
 /// when two threads use it at once, so there they take turns, and such calls must not be nested.
 pub(crate) fn on_device<T>(device: Device, setting: &str, calls: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -53,11 +61,19 @@ pub(crate) fn on_device<T>(device: Device, setting: &str, calls: impl FnOnce() -
 
 /// Cuts an error of libtorch down to its first line, which a C++ backtrace follows, and names the
 /// setting to lower if memory ran out.
-pub(crate) fn naming_memory_setting<T>(setting: &str, outcome: Result<T>) -> Result<T> {
+fn naming_memory_setting<T>(setting: &str, outcome: Result<T>) -> Result<T> {
     outcome.map_err(|error| {
         let text = format!("{error:#}");
         let cause = text.lines().next().unwrap_or_default();
-        if cause.contains("out of memory") || cause.contains("can't allocate memory") {
+        // cuBLAS and cuDNN allocate for themselves, and have their own words.
+        let signs = [
+            "out of memory",
+            "can't allocate memory",
+            "ALLOC_FAILED",
+            "ALLOCATION_FAILED",
+            "Invalid buffer size",
+        ];
+        if signs.iter().any(|sign| cause.contains(sign)) {
             anyhow!("the device ran out of memory; lower {setting} ({cause})")
         } else {
             anyhow!("{cause}")

@@ -13,10 +13,10 @@ use super::mcts::{Mcts, SearchControl};
 use super::tunables::Params;
 use super::{Analysis, Limits};
 use crate::game::Game;
+#[cfg(feature = "torch")]
+use crate::network::resnet::ResnetEvaluator;
 use crate::network::sparse::Nnue;
 use crate::network::{Backend, Network};
-#[cfg(feature = "torch")]
-use crate::network::{device, resnet::ResnetEvaluator};
 use crate::spelling;
 
 /// How an engine searches.
@@ -193,9 +193,11 @@ impl Engine {
             Backend::Resnet(shape) => {
                 let evaluator = match &mut self.batch_evaluator {
                     Some(evaluator) => evaluator,
-                    empty => {
-                        empty.insert(ResnetEvaluator::new(&self.network, *shape, device::choose("auto")?)?)
-                    }
+                    empty => empty.insert(ResnetEvaluator::new(
+                        &self.network,
+                        *shape,
+                        self.network.torch_device()?,
+                    )?),
                 };
                 evaluator.threads = self.options.threads;
                 search.search_batched(evaluator, game, control)?

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use chaturanga::game::{Game, Position, Rules};
-use chaturanga::network::Network;
+use chaturanga::network::{DeviceChoice, Network};
 use chaturanga::search::{Engine, EngineOptions, Limits, Proof};
 use chaturanga::store::{Detail, RunFolder, read_shard};
-use chaturanga::train::{Request, train};
+use chaturanga::train::{Request, TrainEvent, train};
 
 fn tiny_request(folder: &Path, preset: &str) -> Request {
     let mut request = Request::new(folder);
@@ -76,13 +76,30 @@ fn a_seed_fixes_the_checkpoint_which_mirrors_and_proves_a_mate() {
     assert!(matches!(found.unwrap().proof, Some(Proof::Win(_))));
 }
 
+/// Self-play gives libtorch one thread on each thread of the pool. Training runs on the caller's.
+#[test]
+fn training_keeps_all_of_libtorchs_threads_after_self_play() {
+    let (folder, mut counts) = (tempfile::tempdir().unwrap(), Vec::new());
+    train(&tiny_request(folder.path(), "chaturanga"), &AtomicBool::new(false), &mut |event| {
+        if let TrainEvent::Generation { .. } = event {
+            counts.push(tch::get_num_threads());
+        }
+    })
+    .unwrap();
+    assert_eq!(counts, [2, 2]);
+}
+
 #[test]
 fn a_device_is_used_or_refused_but_never_swapped() {
     let folder = tempfile::tempdir().unwrap();
     let mut request = tiny_request(folder.path(), "chaturanga");
-    request.settings.push("device=cuda".into());
-    match train(&request, &AtomicBool::new(false), &mut |_| {}) {
-        Ok(_) => assert!(tch::Cuda::is_available()),
-        Err(error) => assert!(error.to_string().starts_with("device cuda is not available"), "{error:#}"),
-    }
+    request.settings.push("device=cuda:99".into());
+    let error = train(&request, &AtomicBool::new(false), &mut |_| {}).unwrap_err();
+    assert!(error.to_string().starts_with("device cuda:99 is not available"), "{error:#}");
+
+    let network = Network::load(&trained(folder.path(), "chaturanga").latest()).unwrap();
+    assert!(network.clone().on_device(DeviceChoice::Cuda(99)).is_err());
+    let on_cpu = network.on_device(DeviceChoice::Cpu).unwrap();
+    assert_eq!((on_cpu.device(), on_cpu.device_notice()), (DeviceChoice::Cpu, None));
+    on_cpu.predict(&Position::start(Rules::default())).unwrap();
 }

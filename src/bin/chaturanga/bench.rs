@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::Result;
 use chaturanga::bench;
 use chaturanga::game::Rules;
-use chaturanga::network::Network;
+use chaturanga::network::{DeviceChoice, Network};
 
-use crate::common::say;
+use crate::common::{log, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +21,9 @@ pub struct Args {
     /// The threads to compare with one
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: u16,
+    /// Where a residual network runs: auto, cpu, cuda, cuda:N or mps
+    #[arg(long, default_value_t)]
+    device: DeviceChoice,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -28,6 +31,8 @@ pub fn run(args: Args) -> Result<()> {
         Some(path) => Network::load(path)?,
         None => Network::shipped(&Rules::preset("shatranj")?)?,
     };
+    let network = network.on_device(args.device)?;
+    network.device_notice().into_iter().for_each(log);
     say(format!("{}, {}", network.info().rules, network.info().architecture))?;
     let time = args.time.clamp(Duration::from_millis(1), Duration::from_secs(3600));
     bench::speeds(&network, time, args.threads.into(), &mut |name, value| {

@@ -6,9 +6,12 @@ use tch::{Device, Kind, Tensor};
 use super::ResnetShape;
 use super::inputs::Inputs;
 use super::tower::{Tower, precision_on};
-use crate::network::torch::{naming_memory_setting, to_array};
+use crate::network::torch::{SIZE_SETTINGS, on_device, to_array, use_threads};
 use crate::network::view::Orientation;
 use crate::network::{Evaluation, Evaluator, Network, Query, Wdl};
+
+/// What to lower when the batches of leaves do not fit on a device.
+const LEAF_SETTINGS: &str = "--threads, or selfplay.games_in_flight in training or --concurrency in a match";
 
 /// A copy of a network's weights on a device, for one thread at a time.
 pub(crate) struct ResnetEvaluator {
@@ -23,21 +26,25 @@ pub(crate) struct ResnetEvaluator {
 impl ResnetEvaluator {
     pub fn new(network: &Network, shape: ResnetShape, device: Device) -> Result<Self> {
         let precision = precision_on(device);
-        let tower = Tower::new(shape, network.tensors(), device, precision);
-        let tower = naming_memory_setting("network.channels or network.blocks", tower)?;
+        let tower =
+            on_device(device, SIZE_SETTINGS, || Tower::new(shape, network.tensors(), device, precision))?;
         Ok(Self { tower, orientation: Orientation::of(&network.info().rules), device, precision, threads: 1 })
     }
 
-    pub fn inputs(&self, queries: &[Query<'_>]) -> Result<Inputs> {
+    /// For a benchmark: a function that makes libtorch's forward pass alone, and waits for it.
+    pub fn bare_forward(self, queries: &[Query<'_>]) -> Result<impl Fn() -> Result<f64> + use<>> {
+        let inputs = on_device(self.device, LEAF_SETTINGS, || self.inputs(queries))?;
+        Ok(move || {
+            on_device(self.device, LEAF_SETTINGS, || Ok(self.forward(&inputs)?.0.f_double_value(&[0, 0])?))
+        })
+    }
+
+    fn inputs(&self, queries: &[Query<'_>]) -> Result<Inputs> {
         Inputs::new(queries, self.orientation, self.device, self.precision)
     }
 
-    /// libtorch's part alone.
-    pub fn forward(&self, inputs: &Inputs) -> Result<(Tensor, Tensor)> {
-        // Setting the count empties libtorch's caches, so it is done only when it differs.
-        if tch::get_num_threads() != self.threads as i32 {
-            tch::set_num_threads(self.threads as i32);
-        }
+    fn forward(&self, inputs: &Inputs) -> Result<(Tensor, Tensor)> {
+        use_threads(self.threads);
         Ok(tch::no_grad(|| self.tower.forward(inputs))?)
     }
 }
@@ -49,7 +56,7 @@ impl Evaluator for ResnetEvaluator {
             // One copy from the device, and so one wait for it.
             to_array(&Tensor::f_cat(&[wdl.f_softmax(1, None)?, moves.f_softmax(1, None)?], 1)?)
         };
-        let outputs = naming_memory_setting("selfplay.games_in_flight or threads", attempt())?;
+        let outputs = on_device(self.device, LEAF_SETTINGS, attempt)?;
         anyhow::ensure!(
             outputs.values.iter().all(|value| value.is_finite()),
             "the network's output is not a finite number"

@@ -4,7 +4,7 @@ use anyhow::Result;
 use ndarray::{Array2, Array3, ArrayView1};
 use tch::{Device, Kind as Precision, Tensor};
 
-use super::shape::{FACTS, PLANES};
+use super::shape::{GLOBAL_INPUTS, PLANES};
 use crate::game::{Bitboard, Kind, Position, Promotion, Threats};
 use crate::network::Query;
 use crate::network::torch::upload;
@@ -13,7 +13,7 @@ use crate::network::view::Orientation;
 pub(crate) struct Inputs {
     /// Batch × planes × 8 × 8, with the planes innermost in memory, as convolutions like it.
     pub(super) planes: Tensor,
-    pub(super) facts: Tensor,
+    pub(super) global: Tensor,
     /// For each move of each position, 64 × origin + target; a pass is 0. Padded with 0.
     pub(super) moves: Tensor,
     /// 0 for a move, and for padding a logit that leaves it no probability.
@@ -27,22 +27,22 @@ impl Inputs {
         device: Device,
         precision: Precision,
     ) -> Result<Self> {
-        let widest = queries.iter().map(|(_, moves)| moves.len()).max().unwrap_or(0).max(1);
+        let max_moves = queries.iter().map(|(_, moves)| moves.len()).max().unwrap_or(0).max(1);
         let mut planes = Array3::zeros((queries.len(), 64, PLANES));
-        let mut facts = Array2::zeros((queries.len(), FACTS));
-        let mut padding = Array2::from_elem((queries.len(), widest), -1e4);
-        let mut indices = vec![0; queries.len() * widest];
+        let mut global = Array2::zeros((queries.len(), GLOBAL_INPUTS));
+        let mut padding = Array2::from_elem((queries.len(), max_moves), -1e4);
+        let mut indices = vec![0; queries.len() * max_moves];
         for (row, &(position, moves)) in queries.iter().enumerate() {
             let view = orientation.view(position);
-            for (plane, squares) in square_sets(position).enumerate() {
+            for (plane, squares) in plane_bitboards(position).enumerate() {
                 for square in squares {
                     planes[[row, view.place(square), plane]] = 1.0;
                 }
             }
-            facts.row_mut(row).assign(&ArrayView1::from(&fact_values(position)));
+            global.row_mut(row).assign(&ArrayView1::from(&global_inputs(position)));
             for (column, listed) in moves.iter().enumerate() {
                 let index = view.place(listed.from()) * 64 + view.place(listed.to());
-                indices[row * widest + column] = if listed.is_pass() { 0 } else { index as i64 };
+                indices[row * max_moves + column] = if listed.is_pass() { 0 } else { index as i64 };
                 padding[[row, column]] = 0.0;
             }
         }
@@ -51,21 +51,21 @@ impl Inputs {
                 .f_to_kind(precision)?
                 .f_view([-1, 8, 8, PLANES as i64])?
                 .f_permute([0, 3, 1, 2])?,
-            facts: upload(&facts, device)?.f_to_kind(precision)?,
-            moves: Tensor::f_from_slice(&indices)?.f_view([-1, widest as i64])?.f_to_device(device)?,
+            global: upload(&global, device)?.f_to_kind(precision)?,
+            moves: Tensor::f_from_slice(&indices)?.f_view([-1, max_moves as i64])?.f_to_device(device)?,
             padding: upload(&padding, device)?,
         })
     }
 }
 
-fn square_sets(position: &Position) -> impl Iterator<Item = Bitboard> {
+fn plane_bitboards(position: &Position) -> impl Iterator<Item = Bitboard> {
     let (mover, threats) = (position.mover(), Threats::of(position));
     let pieces =
         [mover, !mover].into_iter().flat_map(|side| Kind::ALL.map(|kind| position.pieces(side, kind)));
     pieces.chain([threats.mover.once, threats.mover.twice, threats.opponent.once, Bitboard::FULL])
 }
 
-fn fact_values(position: &Position) -> Vec<f32> {
+fn global_inputs(position: &Position) -> Vec<f32> {
     let (mover, rules) = (position.mover(), position.rules());
     let mut flags = vec![position.in_check()];
     flags.extend(Kind::ALL.map(|kind| position.roll() == Some(kind)));

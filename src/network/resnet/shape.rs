@@ -10,7 +10,7 @@ use crate::random::Random;
 /// The pieces of both sides, three maps of attacks, and ones that mark the board's edge.
 pub(super) const PLANES: usize = 16;
 /// Inputs that belong to no square.
-pub(super) const FACTS: usize = 20;
+pub(super) const GLOBAL_INPUTS: usize = 20;
 
 /// The sizes of a residual network.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -35,8 +35,10 @@ impl ResnetShape {
     /// A block starts by adding nothing, which lets a deep tower train without normalisation.
     fn layers(self) -> Vec<(String, Vec<usize>, f32)> {
         let (width, squeezed) = (self.channels, (self.channels / 4).max(8));
-        let mut layers =
-            vec![("stem".into(), vec![width, PLANES, 3, 3], 1.0), ("facts".into(), vec![width, FACTS], 0.3)];
+        let mut layers = vec![
+            ("stem".into(), vec![width, PLANES, 3, 3], 1.0),
+            ("facts".into(), vec![width, GLOBAL_INPUTS], 0.3),
+        ];
         for block in 0..self.blocks {
             layers.extend([
                 (format!("block{block}.first"), vec![width, width, 3, 3], (self.blocks as f32).powf(-0.5)),

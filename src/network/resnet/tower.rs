@@ -33,20 +33,21 @@ impl Tower {
     /// precision of the inputs.
     pub fn forward(&self, inputs: &Inputs) -> Result<(Tensor, Tensor), TchError> {
         let per_channel = |values: Tensor| values.f_view([-1, self.shape.channels as i64, 1, 1]);
-        let mean_of_squares = |planes: &Tensor| planes.f_mean_dim([2, 3].as_slice(), false, None);
+        let average_pool = |planes: &Tensor| planes.f_mean_dim([2, 3].as_slice(), false, None);
 
-        let facts = per_channel(self.layer("facts", &inputs.facts)?)?;
-        let mut planes = self.layer("stem", &inputs.planes)?.f_add_(&facts)?.f_relu_()?;
+        // Checkpoints call the layer of the global inputs "facts".
+        let global = per_channel(self.layer("facts", &inputs.global)?)?;
+        let mut planes = self.layer("stem", &inputs.planes)?.f_add_(&global)?.f_relu_()?;
         for block in 0..self.shape.blocks {
             let layer = |name: &str, input: &Tensor| self.layer(&format!("block{block}.{name}"), input);
-            let change = layer("second", &layer("first", &planes)?.f_relu_()?)?;
+            let residual = layer("second", &layer("first", &planes)?.f_relu_()?)?;
             let gate =
-                layer("excite", &layer("squeeze", &mean_of_squares(&change)?)?.f_relu_()?)?.f_sigmoid_()?;
-            planes = planes.f_addcmul(&change, &per_channel(gate)?)?.f_relu_()?;
+                layer("excite", &layer("squeeze", &average_pool(&residual)?)?.f_relu_()?)?.f_sigmoid_()?;
+            planes = planes.f_addcmul(&residual, &per_channel(gate)?)?.f_relu_()?;
         }
 
         let squares = planes.f_permute([0, 2, 3, 1])?.f_flatten(1, 2)?;
-        let pooled = Tensor::f_cat(&[mean_of_squares(&planes)?, squares.f_amax(1, false)?], 1)?;
+        let pooled = Tensor::f_cat(&[average_pool(&planes)?, squares.f_amax(1, false)?], 1)?;
         let wdl = self.layer("value.output", &self.layer("value.hidden", &pooled)?.f_relu_()?)?;
 
         let targets = self.layer("policy.target", &squares)?.f_transpose(1, 2)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::game::Rules;
-use crate::network::{Architecture, ResnetShape, SparseShape};
+use crate::network::{Architecture, DeviceChoice, ResnetShape, SparseShape};
 use crate::selfplay::SelfPlaySettings;
 use crate::settings::{Section, Word, duration, settings};
 use crate::train::model::Backend;
@@ -30,21 +30,6 @@ settings! {
         /// `Rules` checks its own options. They come last, so a `config.toml` that is cut short lacks some.
         #[serde(default)]
         rules: Rules = Word,
-    }
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum DeviceChoice {
-    Auto,
-    Cpu,
-    Cuda,
-    Mps,
-}
-
-impl std::fmt::Display for DeviceChoice {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(out)
     }
 }
 

@@ -30,21 +30,29 @@ pub(crate) enum Backend {
 pub(crate) struct Learner {
     model: Box<dyn Model>,
     pub steps: u64,
+    has_own_threads: bool,
 }
 
 impl Learner {
-    pub fn new(start: &Checkpoint, device: Device) -> Result<Self> {
-        Self::with_backend(start, device, Backend::Auto)
-    }
-
-    pub fn with_backend(start: &Checkpoint, device: Device, backend: Backend) -> Result<Self> {
-        let model: Box<dyn Model> = match (start.info.architecture, device, backend) {
-            (Architecture::Sparse(shape), Device::Cpu, Backend::Auto) => {
+    pub fn new(start: &Checkpoint, device: Device, backend: Backend) -> Result<Self> {
+        let native_shape = match (start.info.architecture, device, backend) {
+            (Architecture::Sparse(shape), Device::Cpu, Backend::Auto) if NativeModel::suits_processor() => {
+                Some(shape)
+            }
+            _ => None,
+        };
+        let model: Box<dyn Model> = match native_shape {
+            Some(shape) => {
                 Box::new(NativeModel::new(shape, &start.tensors, Orientation::of(&start.info.rules))?)
             }
-            _ => Box::new(TorchModel::new(start, device)?),
+            None => Box::new(TorchModel::new(start, device)?),
         };
-        Ok(Self { model, steps: 0 })
+        Ok(Self { model, steps: 0, has_own_threads: device == Device::Cpu && native_shape.is_none() })
+    }
+
+    /// Whether Torch computes on the CPU. Its threads spin, so nothing else should run meanwhile.
+    pub fn has_own_threads(&self) -> bool {
+        self.has_own_threads
     }
 
     /// One step on a batch. A loss that is not finite changes no weight.

@@ -9,7 +9,6 @@ mod training_loop;
 
 use anyhow::{Result, ensure};
 
-#[allow(unused_imports)]
 pub(crate) use learner::{Backend, Learner};
 pub(crate) use training_loop::{LossTotals, TrainingLoop};
 

@@ -3,8 +3,10 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use rayon::ThreadPool;
 
 use super::{Learner, Losses};
+use crate::network::torch::use_threads;
 use crate::random;
 use crate::train::config::settings::Training;
 use crate::train::data::window::Window;
@@ -30,13 +32,32 @@ pub(crate) struct TrainingLoop<'a> {
     pub seed: u64,
     pub learning_rate: f64,
     pub window: &'a Window,
+    pub pool: &'a ThreadPool,
     /// It pauses after this long, so that the trainer can save.
     pub pause_after: Duration,
 }
 
 impl TrainingLoop<'_> {
     /// Takes whole batches off `samples_due`, and returns whether it paused with more to do.
+    /// It uses as many threads as the pool has.
     pub fn run(
+        &self,
+        learner: &mut Learner,
+        samples_due: &mut f64,
+        totals: &mut LossTotals,
+        halted: &(dyn Fn() -> bool + Sync),
+    ) -> Result<bool> {
+        if learner.has_own_threads() {
+            use_threads(self.pool.current_num_threads());
+            return self.steps(learner, samples_due, totals, halted);
+        }
+        self.pool.install(|| {
+            use_threads(1);
+            self.steps(learner, samples_due, totals, halted)
+        })
+    }
+
+    fn steps(
         &self,
         learner: &mut Learner,
         samples_due: &mut f64,

@@ -10,7 +10,8 @@ use super::lock::Lock;
 use super::state::State;
 use crate::files::UNFINISHED;
 use crate::game::Position;
-use crate::network::{Checkpoint, CheckpointInfo, Network, Progress, device};
+use crate::network::device::Selection;
+use crate::network::{Checkpoint, CheckpointInfo, Network, Progress};
 use crate::store::run::exists;
 use crate::store::{Metrics, RunFolder};
 use crate::train::config::request;
@@ -32,7 +33,7 @@ pub(crate) struct OpenRun {
     pub learner: Learner,
     pub metrics_log: MetricsLog,
     pub rater: Rater,
-    pub device: tch::Device,
+    pub device: Selection,
     /// The run whose games are still to be loaded for pretraining.
     pub games_from: Option<RunFolder>,
     /// Whether there was no state to resume from.
@@ -74,7 +75,7 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
     if !has_weights {
         open_other_run()?;
     }
-    let device = device::choose(&settings.device.to_string())?;
+    let device = Selection::new(settings.device, settings.network.architecture())?;
     let lock = Lock::acquire(&run)?;
 
     let (saved, lines, ratings) = (State::read(&run)?, run.metrics()?, run.ratings()?);
@@ -96,8 +97,7 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
         Some(network) => network.tensors().clone(),
         None => architecture.random_tensors(settings.seed),
     };
-    let mut learner =
-        Learner::with_backend(&Checkpoint { info, tensors }, device, settings.training.backend)?;
+    let mut learner = Learner::new(&Checkpoint { info, tensors }, device.device, settings.training.backend)?;
     let is_new = saved.is_none();
     let mut state = match saved {
         Some((state, tensors)) => learner.restore(&tensors, state.steps).map(|()| state)?,

@@ -1,9 +1,12 @@
-//! One generation. While the pool plays its games, one of the pool's threads trains on the games
-//! before them, so no core waits and, without workers, the result does not depend on timing.
+//! One generation. Every thread plays games, and then every thread trains on the games before them.
+//! Training therefore need not wait for the last games, and fills the threads that have none left.
+//! Without workers, the result does not depend on timing.
 
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use rayon::ThreadPool;
 
 use super::Trainer;
 use crate::selfplay::{GameSpec, PlayedGames, SelfPlay};
@@ -142,10 +145,14 @@ impl Trainer<'_> {
         self.with_replay(|replay, state| replay.ingest_shards(state, false, &paused))
     }
 
-    /// Plays so many games, and meanwhile trains the samples that are due for earlier games.
+    /// Plays so many games, and trains the samples that are due for earlier games.
     fn round(&mut self, plan: &mut Plan, games: u64) -> Result<()> {
         let (mut learned, played) = self.train_and_play(plan, games);
-        let PlayedGames { games, playouts, .. } = played?;
+        let PlayedGames { games, playouts, .. } = played.inspect_err(|_| {
+            // Self-play fails when a GPU's memory runs out, which harms no earlier game and no weight.
+            // The first error is the one to report.
+            let _ = if learned.is_ok() { self.save(false) } else { self.flush_games() };
+        })?;
         // Alone, a trainer trains all samples that are due before the window changes, whenever it had to pause.
         while matches!(learned, Ok(true)) && !self.replay.has_workers {
             self.update_time();
@@ -167,16 +174,41 @@ impl Trainer<'_> {
             seed: self.settings.seed,
             learning_rate: plan.learning_rate,
             window: &self.replay.window,
+            pool: &self.pool,
             pause_after: MAX_TRAINING_STRETCH,
         };
-        let outcome = self.pool.join(
-            || training.run(&mut self.learner, &mut self.state.samples_due, &mut plan.losses, &halted),
-            || match games {
-                0 => Ok(PlayedGames::default()),
-                _ => self.selfplay.play(&self.network, &plan.spec, &mut self.state.next_game, games, &halted),
-            },
-        );
+        let can_overlap = games > 0 && !self.learner.has_own_threads();
+        let mut train =
+            || training.run(&mut self.learner, &mut self.state.samples_due, &mut plan.losses, &halted);
+        let mut play = || match games {
+            0 => Ok(PlayedGames::default()),
+            _ => self.selfplay.play(&self.network, &plan.spec, &mut self.state.next_game, games, &halted),
+        };
+        let (played, learned) = if can_overlap {
+            join_in_order(&self.pool, play, train)
+        } else {
+            (self.pool.install(&mut play), train())
+        };
         self.state.samples += (plan.losses.steps - steps_before) * self.settings.training.batch as u64;
-        outcome
+        (learned, played)
     }
+}
+
+/// Runs two jobs on the pool. The second begins when a thread finds no part of the first left to
+/// take, because rayon's threads steal from each other before they accept a job from outside.
+fn join_in_order<A: Send, B: Send>(
+    pool: &ThreadPool,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let (mut first_result, (has_begun, wait_for_beginning)) = (None, mpsc::channel::<()>());
+    let second_result = pool.in_place_scope(|scope| {
+        scope.spawn(|_| {
+            drop(has_begun);
+            first_result = Some(first());
+        });
+        let _ = wait_for_beginning.recv();
+        pool.install(second)
+    });
+    (first_result.expect("a scope waits for its jobs"), second_result)
 }

@@ -16,6 +16,7 @@ use super::resume::OpenRun;
 use super::state::State;
 use super::status::{self, Status};
 use crate::game::Position;
+use crate::network::torch::use_threads;
 use crate::network::{Checkpoint, Network};
 use crate::selfplay::{GameSpec, SelfPlay};
 use crate::store::RunFolder;
@@ -46,7 +47,6 @@ pub(crate) struct Trainer<'a> {
     network: Network,
     selfplay: SelfPlay,
     pool: ThreadPool,
-    torch_threads: usize,
     last_save: Instant,
     /// When this process began to train, and how long the run had trained by then.
     started: (Instant, f64),
@@ -75,20 +75,17 @@ impl<'a> Trainer<'a> {
             lock,
         } = opened;
         let threads = settings.threads();
-        // Training is about a quarter of the work. Torch's threads spin, so they come out of the
-        // pool's; without self-play the two take turns.
-        let torch_threads = if settings.trainer.plays { (threads / 4).max(1) } else { threads };
-        let pool_threads = if settings.trainer.plays { threads + 1 - torch_threads } else { threads };
-        tch::set_num_threads(torch_threads as i32);
+        use_threads(threads);
         let spent = state.spent(&settings.budget);
-        let device_name = format!("{device:?}").to_lowercase();
+        let device_name = device.choice().to_string();
         on_event(TrainEvent::Started { info: &state.info, threads, device: &device_name, spent });
+        device.notice.iter().for_each(|notice| on_event(TrainEvent::Notice(notice)));
         Ok(Self {
             replay: ReplayBuffer::new(&run, &settings),
             disk_limit: DiskLimit::new(&run, settings.storage.limit_gb),
             network: Network::new(Checkpoint { info: state.info, tensors: learner.export()? })?,
-            selfplay: SelfPlay::new(device).with_starts(starts.clone()),
-            pool: rayon::ThreadPoolBuilder::new().num_threads(pool_threads).build()?,
+            selfplay: SelfPlay::new(device.device).with_starts(starts.clone()),
+            pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
             last_save: Instant::now(),
             started: (Instant::now(), state.seconds),
             run,
@@ -100,7 +97,6 @@ impl<'a> Trainer<'a> {
             rater,
             games_from,
             is_new,
-            torch_threads,
             stop,
             on_event,
             lock,

@@ -17,13 +17,13 @@ impl Trainer<'_> {
             return Ok(());
         };
         let (halted, Pretraining { positions, until_seconds, .. }) = (self.halt_signal(), pretraining);
-        tch::set_num_threads(self.settings.threads() as i32);
         while pretraining.samples_due > 0.0 && !self.is_stopped() {
             let training = TrainingLoop {
                 training: &self.settings.training,
                 seed: self.settings.seed,
                 learning_rate: self.learning_rate(),
                 window: &self.replay.window,
+                pool: &self.pool,
                 pause_after: REPORT_INTERVAL,
             };
             let mut losses = LossTotals::default();
@@ -42,7 +42,6 @@ impl Trainer<'_> {
             }
             self.save_if_due()?;
         }
-        tch::set_num_threads(self.torch_threads as i32);
         self.network = self.export()?;
         self.save(false)
     }

@@ -14,7 +14,8 @@ use std::{fs, thread};
 use anyhow::{Context, Result, ensure};
 
 use super::status::Status;
-use crate::network::{CheckpointInfo, device};
+use crate::network::device::Selection;
+use crate::network::{Architecture, CheckpointInfo};
 use crate::selfplay::SelfPlay;
 use crate::store::RunFolder;
 use crate::train::config::run_config::RunConfig;
@@ -107,22 +108,26 @@ pub fn work(
     let own = [format!("threads={}", request.threads), format!("device={}", request.device)];
     let mut machine = Settings::default();
     machine.apply_changes(&own)?;
-    let (threads, device) = (machine.threads(), device::choose(&machine.device.to_string())?);
+    let threads = machine.threads();
     let run = RunFolder::at(&request.run);
     if !await_trainer(&run, request.wait, stop, on_event)? {
         return Ok(WorkSummary::default());
     }
     let snapshot = RunSnapshot::read(&run, Status::read(&run)?)?;
     let starts = starts::of_run(&run, &RunConfig::read(&run)?)?;
+    let architecture = snapshot.network.info().architecture;
+    let selection = Selection::new(machine.device, architecture)?;
     let (name, seed) = claim_folder(&run, &request.name)?;
-    tch::set_num_threads(1);
-    let device_name = format!("{device:?}").to_lowercase();
+    let device_name = selection.choice().to_string();
     on_event(WorkEvent::Started {
         name: &name,
         info: snapshot.network.info(),
         threads,
         device: &device_name,
     });
+    if let (Some(notice), Architecture::Resnet(_)) = (&selection.notice, architecture) {
+        on_event(WorkEvent::Notice(notice));
+    }
     if snapshot.status.finished {
         on_event(WorkEvent::Notice(&format!(
             "the run is finished; this worker stops within {WAIT_FOR_EXTENSION:?} unless a trainer extends it"
@@ -135,7 +140,7 @@ pub fn work(
         seed,
         next_game: 0,
         next_shard: ShardName { source: name, number: 0 },
-        selfplay: SelfPlay::new(device).with_starts(starts),
+        selfplay: SelfPlay::new(selection.device).with_starts(starts),
         pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
         unwritten: Default::default(),
         last_shard: Instant::now(),
