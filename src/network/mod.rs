@@ -3,6 +3,7 @@
 mod checkpoint;
 pub(crate) mod device;
 mod evaluator;
+mod input_set;
 pub(crate) mod resnet;
 mod shipped;
 pub(crate) mod sparse;
@@ -22,6 +23,7 @@ pub use checkpoint::{Architecture, CheckpointInfo, Progress};
 pub use device::DeviceChoice;
 pub(crate) use evaluator::{DirectEvaluator, evaluate_checked};
 pub use evaluator::{Evaluation, Evaluator, Query};
+pub use input_set::{ResnetInputs, SparseInputs};
 pub use resnet::ResnetShape;
 pub use sparse::SparseShape;
 use sparse::{Nnue, SparseWeights};

@@ -16,7 +16,7 @@ use serde_json::json;
 const METADATA_KEY: &str = "chaturanga";
 const LARGEST_FILE: u64 = 8 << 30;
 /// Far beyond what training gives, and yet within half precision.
-const MAX_WEIGHT: f32 = 1e4;
+pub(crate) const MAX_WEIGHT: f32 = 1e4;
 
 /// An array with its shape.
 #[derive(Clone, PartialEq, Debug)]
@@ -83,7 +83,7 @@ impl Format {
             tensors.insert(name.to_owned(), Array { shape: view.shape().to_vec(), values });
         }
         ensure!(metadata["crc32"] == checksum(&tensors), "it is damaged: its checksum does not match");
-        Ok((serde_json::from_value(metadata).context("its description is damaged")?, tensors))
+        Ok((serde_json::from_value(metadata).context("its description cannot be read")?, tensors))
     }
 }
 
@@ -98,20 +98,25 @@ fn checksum(tensors: &Tensors) -> u32 {
 
 /// The values of a tensor that must have that shape, and weights that a network can run with.
 pub(crate) fn shaped<'a>(tensors: &'a Tensors, name: &str, shape: &[usize]) -> Result<&'a [f32]> {
-    let array = tensors.get(name).with_context(|| format!("it has no tensor {name}"))?;
-    ensure!(array.shape == shape, "its tensor {name} has shape {:?}, not {shape:?}", array.shape);
-    ensure_within(name, &array.values, MAX_WEIGHT)
+    shaped_within(tensors, name, shape, MAX_WEIGHT)
 }
 
-/// The values of a tensor, which must all be finite and within ±`max`.
-pub(crate) fn ensure_within<'a>(name: &str, values: &'a [f32], max: f32) -> Result<&'a [f32]> {
-    match values.iter().find(|value| value.is_nan() || value.abs() > max) {
+/// The values of a tensor that must have that shape, and must all be finite and within ±`max`.
+pub(crate) fn shaped_within<'a>(
+    tensors: &'a Tensors,
+    name: &str,
+    shape: &[usize],
+    max: f32,
+) -> Result<&'a [f32]> {
+    let array = tensors.get(name).with_context(|| format!("it has no tensor {name}"))?;
+    ensure!(array.shape == shape, "its tensor {name} has shape {:?}, not {shape:?}", array.shape);
+    match array.values.iter().find(|value| value.is_nan() || value.abs() > max) {
         Some(value) if value.is_finite() => {
             bail!(
                 "its tensor {name} holds {value:e}, and only weights within ±{max} can be evaluated correctly"
             )
         }
         Some(_) => bail!("its tensor {name} holds a non-finite number"),
-        None => Ok(values),
+        None => Ok(&array.values),
     }
 }

@@ -40,7 +40,7 @@ impl ResnetEvaluator {
     }
 
     fn inputs(&self, queries: &[Query<'_>]) -> Result<Inputs> {
-        Inputs::new(queries, self.orientation, self.device, self.precision)
+        Inputs::new(queries, self.tower.shape.inputs, self.orientation, self.device, self.precision)
     }
 
     fn forward(&self, inputs: &Inputs) -> Result<(Tensor, Tensor)> {

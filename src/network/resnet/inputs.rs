@@ -6,9 +6,9 @@ use tch::{Device, Kind as Precision, Tensor};
 
 use super::shape::{GLOBAL_INPUTS, PLANES};
 use crate::game::{Bitboard, Kind, Position, Promotion, Threats};
-use crate::network::Query;
 use crate::network::torch::upload;
 use crate::network::view::Orientation;
+use crate::network::{Query, ResnetInputs};
 
 pub(crate) struct Inputs {
     /// Batch × planes × 8 × 8, with the planes innermost in memory, as convolutions like it.
@@ -23,10 +23,12 @@ pub(crate) struct Inputs {
 impl Inputs {
     pub fn new(
         queries: &[Query<'_>],
+        set: ResnetInputs,
         orientation: Orientation,
         device: Device,
         precision: Precision,
     ) -> Result<Self> {
+        let ResnetInputs::PiecesAndAttacks = set;
         let max_moves = queries.iter().map(|(_, moves)| moves.len()).max().unwrap_or(0).max(1);
         let mut planes = Array3::zeros((queries.len(), 64, PLANES));
         let mut global = Array2::zeros((queries.len(), GLOBAL_INPUTS));

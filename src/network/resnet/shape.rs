@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use crate::network::ResnetInputs;
 use crate::network::tensors::{Array, Tensors, shaped};
 use crate::random::Random;
 
@@ -12,7 +13,7 @@ pub(super) const PLANES: usize = 16;
 /// Inputs that belong to no square.
 pub(super) const GLOBAL_INPUTS: usize = 20;
 
-/// The sizes of a residual network.
+/// The sizes and inputs of a residual network.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ResnetShape {
@@ -20,11 +21,14 @@ pub struct ResnetShape {
     pub blocks: usize,
     /// The width of the tower.
     pub channels: usize,
+    /// How it sees positions and moves.
+    #[serde(default, deserialize_with = "crate::network::input_set::deserialize")]
+    pub inputs: ResnetInputs,
 }
 
 impl ResnetShape {
     pub(crate) fn validate(self) -> Result<()> {
-        let Self { blocks, channels } = self;
+        let Self { blocks, channels, .. } = self;
         ensure!((1..=64).contains(&blocks), "blocks must be from 1 to 64, not {blocks}");
         let fits = channels % 8 == 0 && (8..=1024).contains(&channels);
         ensure!(fits, "channels must be a multiple of 8 from 8 to 1024, not {channels}");
@@ -35,9 +39,12 @@ impl ResnetShape {
     /// A block starts by adding nothing, which lets a deep tower train without normalisation.
     fn layers(self) -> Vec<(String, Vec<usize>, f32)> {
         let (width, squeezed) = (self.channels, (self.channels / 4).max(8));
+        let (planes, global_inputs) = match self.inputs {
+            ResnetInputs::PiecesAndAttacks => (PLANES, GLOBAL_INPUTS),
+        };
         let mut layers = vec![
-            ("stem".into(), vec![width, PLANES, 3, 3], 1.0),
-            ("facts".into(), vec![width, GLOBAL_INPUTS], 0.3),
+            ("stem".into(), vec![width, planes, 3, 3], 1.0),
+            ("facts".into(), vec![width, global_inputs], 0.3),
         ];
         for block in 0..self.blocks {
             layers.extend([

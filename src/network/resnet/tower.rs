@@ -13,7 +13,7 @@ use crate::network::torch::to_tensor;
 /// Blocks of two convolutions with squeeze-excitation, a pooled value head, and a policy that
 /// scores every pair of origin and target.
 pub(crate) struct Tower {
-    shape: ResnetShape,
+    pub shape: ResnetShape,
     pub weights: BTreeMap<String, Tensor>,
 }
 

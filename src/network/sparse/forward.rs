@@ -12,7 +12,7 @@ use super::moves::{MOVE_BIASES, MOVE_ROWS, MoveEncoder};
 use super::weights::SparseWeights;
 use crate::game::{MAX_MOVES, Move, Position, Threats};
 use crate::network::view::View;
-use crate::network::{Wdl, softmax};
+use crate::network::{SparseInputs, Wdl, softmax};
 
 /// One thread's state for evaluating. Value and policy are asked of different positions, so each
 /// has its own accumulators, by view.
@@ -46,6 +46,7 @@ impl Forward {
     #[inline(always)]
     pub fn value(&mut self, position: &Position, threats: &Threats) -> Wdl {
         let weights = &*self.weights;
+        let SparseInputs::ThreatsAndCounts = weights.shape.inputs;
         let (view, bucket) = (weights.orientation.view(position), output_bucket(position));
         let inputs = (&Features::new(position, threats, view), Some(&counts(position, threats)));
         let (accumulator, units) = (&mut self.value_accumulators[view.index()], &mut self.value_units);
@@ -67,6 +68,7 @@ impl Forward {
     #[inline(always)]
     pub fn policy(&mut self, position: &Position, threats: &Threats, moves: &[Move], priors: &mut [f32]) {
         let weights = &*self.weights;
+        let SparseInputs::ThreatsAndCounts = weights.shape.inputs;
         let view = weights.orientation.view(position);
         let inputs = (&Features::new(position, threats, view), None);
         let accumulator = &mut self.policy_accumulators[view.index()];

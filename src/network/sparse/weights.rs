@@ -11,13 +11,14 @@ use super::counts::COUNTS;
 use super::inputs::{INPUTS, OUTPUT_BUCKETS, PIECE_INPUTS};
 use super::lanes::{F32s, LANES};
 use super::moves::{MOVE_BIASES, MOVE_ROWS};
-use crate::network::tensors::{Array, Tensors, ensure_within, shaped};
+use crate::network::SparseInputs;
+use crate::network::tensors::{Array, MAX_WEIGHT, Tensors, shaped_within};
 use crate::network::view::Orientation;
 use crate::random::Random;
 
-const WIDEST: usize = 2048;
+const MAX_WIDTH: usize = 2048;
 
-/// The sizes of a sparse network.
+/// The sizes and inputs of a sparse network.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SparseShape {
@@ -25,19 +26,22 @@ pub struct SparseShape {
     pub value_width: usize,
     /// Hidden units that feed the policy.
     pub policy_width: usize,
+    /// How it sees positions and moves.
+    #[serde(default, deserialize_with = "crate::network::input_set::deserialize")]
+    pub inputs: SparseInputs,
 }
 
 impl Default for SparseShape {
     fn default() -> Self {
-        Self { value_width: 64, policy_width: 32 }
+        Self { value_width: 64, policy_width: 32, inputs: SparseInputs::ThreatsAndCounts }
     }
 }
 
 impl SparseShape {
     pub(crate) fn validate(self) -> Result<()> {
         for (name, width) in [("value_width", self.value_width), ("policy_width", self.policy_width)] {
-            let fits = width % LANES == 0 && (LANES..=WIDEST).contains(&width);
-            ensure!(fits, "{name} must be a multiple of {LANES} from {LANES} to {WIDEST}, not {width}");
+            let fits = width % LANES == 0 && (LANES..=MAX_WIDTH).contains(&width);
+            ensure!(fits, "{name} must be a multiple of {LANES} from {LANES} to {MAX_WIDTH}, not {width}");
         }
         Ok(())
     }
@@ -45,20 +49,24 @@ impl SparseShape {
     /// The name and shape of each tensor of a checkpoint.
     fn layout(self) -> [(&'static str, Vec<usize>); 7] {
         let width = self.value_width + self.policy_width;
+        let (inputs, counts, buckets, move_rows, move_biases) = match self.inputs {
+            SparseInputs::ThreatsAndCounts => (INPUTS, COUNTS, OUTPUT_BUCKETS, MOVE_ROWS, MOVE_BIASES),
+        };
         [
-            ("input.weight", vec![INPUTS, width]),
+            ("input.weight", vec![inputs, width]),
             ("input.bias", vec![width]),
-            ("count.weight", vec![COUNTS, self.value_width]),
-            ("value.weight", vec![OUTPUT_BUCKETS, 3, self.value_width]),
-            ("value.bias", vec![OUTPUT_BUCKETS, 3]),
-            ("policy.weight", vec![MOVE_ROWS, self.policy_width]),
-            ("policy.bias", vec![MOVE_BIASES]),
+            ("count.weight", vec![counts, self.value_width]),
+            ("value.weight", vec![buckets, 3, self.value_width]),
+            ("value.bias", vec![buckets, 3]),
+            ("policy.weight", vec![move_rows, self.policy_width]),
+            ("policy.bias", vec![move_biases]),
         ]
     }
 
     /// Weights to start from. The noise is shared by the inputs of a piece and by the output buckets,
     /// because noise of its own would stay for good in a row that is seldom trained.
     pub(crate) fn random_tensors(self, random: &mut Random) -> Tensors {
+        let SparseInputs::ThreatsAndCounts = self.inputs;
         let width = self.value_width + self.policy_width;
         let mut noise = |count: usize, size: f32| -> Vec<f32> {
             (0..count).map(|_| random.random_range(-size..size)).collect()
@@ -107,8 +115,12 @@ impl SparseWeights {
         let [inputs, input_bias, count_rows, value_rows, value_bias, move_rows, move_biases] =
             shape.layout().map(|(name, dimensions)| {
                 let is_first_layer = name.starts_with("input.") || name.starts_with("count.");
-                let values = shaped(tensors, name, &dimensions)?;
-                if is_first_layer { ensure_within(name, values, MAX_FIRST_LAYER_WEIGHT) } else { Ok(values) }
+                shaped_within(
+                    tensors,
+                    name,
+                    &dimensions,
+                    if is_first_layer { MAX_FIRST_LAYER_WEIGHT } else { MAX_WEIGHT },
+                )
             });
         let (inputs, input_bias, count_rows) = (inputs?, input_bias?, count_rows?);
         let (width, unit) = (shape.value_width, f32::from(UNIT));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::game::Rules;
-use crate::network::{Architecture, DeviceChoice, ResnetShape, SparseShape};
+use crate::network::{Architecture, DeviceChoice, ResnetInputs, ResnetShape, SparseInputs, SparseShape};
 use crate::selfplay::SelfPlaySettings;
 use crate::settings::{Section, Word, duration, settings};
 use crate::train::model::Backend;
@@ -92,19 +92,30 @@ impl NetworkSettings {
     pub fn architecture(&self) -> Architecture {
         let Self { family, value_width, policy_width, blocks, channels } = *self;
         match family {
-            Family::Sparse => Architecture::Sparse(SparseShape { value_width, policy_width }),
-            Family::Resnet => Architecture::Resnet(ResnetShape { blocks, channels }),
+            Family::Sparse => Architecture::Sparse(SparseShape {
+                value_width,
+                policy_width,
+                inputs: SparseInputs::ThreatsAndCounts,
+            }),
+            Family::Resnet => {
+                Architecture::Resnet(ResnetShape { blocks, channels, inputs: ResnetInputs::PiecesAndAttacks })
+            }
         }
     }
 
+    /// Each family has one input set. A second will need a key here, so that a run keeps its own.
     pub fn set_architecture(&mut self, architecture: Architecture) {
         *self = match architecture {
-            Architecture::Sparse(SparseShape { value_width, policy_width }) => {
-                Self { family: Family::Sparse, value_width, policy_width, ..*self }
-            }
-            Architecture::Resnet(ResnetShape { blocks, channels }) => {
-                Self { family: Family::Resnet, blocks, channels, ..*self }
-            }
+            Architecture::Sparse(SparseShape {
+                value_width,
+                policy_width,
+                inputs: SparseInputs::ThreatsAndCounts,
+            }) => Self { family: Family::Sparse, value_width, policy_width, ..*self },
+            Architecture::Resnet(ResnetShape {
+                blocks,
+                channels,
+                inputs: ResnetInputs::PiecesAndAttacks,
+            }) => Self { family: Family::Resnet, blocks, channels, ..*self },
         };
     }
 }

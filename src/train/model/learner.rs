@@ -8,14 +8,14 @@ use super::adamw::Update;
 use super::native::NativeModel;
 use super::torch::TorchModel;
 use super::{Losses, Model};
-use crate::network::tensors::Tensors;
+use crate::network::tensors::{MAX_WEIGHT, Tensors};
 use crate::network::view::Orientation;
 use crate::network::{Architecture, Checkpoint};
 use crate::train::config::settings::Training;
 use crate::train::data::window::Batch;
 
 /// A larger weight means that training has diverged. The sum of two is within what a checkpoint may hold.
-const MAX_SOUND_WEIGHT: f32 = 5000.0;
+const MAX_SOUND_WEIGHT: f32 = MAX_WEIGHT / 2.0;
 
 /// What computes a training step.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize, Deserialize)]

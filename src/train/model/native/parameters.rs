@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::block::{Block, LANES};
-use crate::network::SparseShape;
 use crate::network::sparse::counts::COUNTS;
 use crate::network::sparse::inputs::{INPUTS, OUTPUT_BUCKETS, PIECE_INPUTS};
 use crate::network::sparse::moves::{MOVE_BIASES, MOVE_ROWS};
-use crate::network::tensors::{Array, Tensors, shaped};
+use crate::network::tensors::{Array, Tensors, shaped, shaped_within};
+use crate::network::{SparseInputs, SparseShape};
 use crate::train::model::adamw::state_names;
 use crate::train::model::sparse_parameters::{self as parameter, Parameter};
 
@@ -142,7 +142,7 @@ macro_rules! tables {
 impl Parameters {
     /// Starts from a checkpoint's tensors.
     pub fn new(shape: SparseShape, checkpoint: &Tensors) -> Result<Self> {
-        let SparseShape { value_width, policy_width, .. } = shape;
+        let SparseShape { value_width, policy_width, inputs: SparseInputs::ThreatsAndCounts } = shape;
         let width = value_width + policy_width;
         let load = |table: Table| -> Result<Table> {
             let rows = shaped(checkpoint, table.parameter.name, &table.shape)?.chunks(table.width);
@@ -182,7 +182,7 @@ impl Parameters {
             [|row| &mut row.weights, |row| &mut row.mean, |row| &mut row.squares];
         for table in tables!(self) {
             for (name, part) in state_names(table.parameter.name).into_iter().zip(parts) {
-                table.fill(part, shaped(state, &name, &table.shape)?.chunks(table.width));
+                table.fill(part, shaped_within(state, &name, &table.shape, f32::MAX)?.chunks(table.width));
             }
             table.clip();
         }

@@ -9,14 +9,17 @@ use super::{InstructionSet, Model, NativeModel, Update};
 use crate::game::Rules;
 use crate::network::tensors::Tensors;
 use crate::network::view::Orientation;
-use crate::network::{Architecture, Checkpoint, CheckpointInfo, Network, Progress, SparseShape};
+use crate::network::{
+    Architecture, Checkpoint, CheckpointInfo, Network, Progress, SparseInputs, SparseShape,
+};
 use crate::random;
 use crate::train::data::window::Window;
 use crate::train::data::window::tests::{random_window, rule_sets};
 use crate::train::model::Losses;
 use crate::train::model::torch::TorchModel;
 
-const SHAPE: SparseShape = SparseShape { value_width: 64, policy_width: 64 };
+const SHAPE: SparseShape =
+    SparseShape { value_width: 64, policy_width: 64, inputs: SparseInputs::ThreatsAndCounts };
 /// The last shard is not full, and has an odd size.
 const BATCH: usize = 109;
 

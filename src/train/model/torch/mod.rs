@@ -13,10 +13,10 @@ use tch::{Device, Kind, TchError, Tensor};
 
 use super::adamw::{MEAN_DECAY, MIN_MEAN, MIN_SQUARES, ParameterGroup, SQUARES_DECAY, Update, state_names};
 use super::{Losses, Model};
-use crate::network::tensors::{Tensors, shaped};
+use crate::network::tensors::{Tensors, shaped_within};
 use crate::network::torch::{BATCH_SETTING, SIZE_SETTINGS, on_device, to_array};
 use crate::network::view::Orientation;
-use crate::network::{Architecture, Checkpoint};
+use crate::network::{Architecture, Checkpoint, SparseInputs, SparseShape};
 use crate::train::data::window::{Batch, Example};
 
 /// A family of networks as Torch differentiates it.
@@ -85,7 +85,9 @@ impl TorchModel {
         on_device(device, SIZE_SETTINGS, || {
             let (tensors, orientation) = (&start.tensors, Orientation::of(&start.info.rules));
             let network: Box<dyn Trainable> = match start.info.architecture {
-                Architecture::Sparse(_) => Box::new(TrainableSparse::new(tensors, orientation, device)?),
+                Architecture::Sparse(SparseShape { inputs: SparseInputs::ThreatsAndCounts, .. }) => {
+                    Box::new(TrainableSparse::new(tensors, orientation, device)?)
+                }
                 Architecture::Resnet(shape) => {
                     Box::new(TrainableResnet::new(shape, tensors, orientation, device)?)
                 }
@@ -126,7 +128,10 @@ impl Model for TorchModel {
         on_device(self.device, SIZE_SETTINGS, || {
             for (name, mut tensor) in self.parameters.iter().flat_map(Parameter::state) {
                 let shape: Vec<usize> = tensor.size().into_iter().map(|size| size as usize).collect();
-                tensor.f_copy_(&Tensor::f_from_slice(shaped(state, &name, &shape)?)?.f_view_as(&tensor)?)?;
+                tensor.f_copy_(
+                    &Tensor::f_from_slice(shaped_within(state, &name, &shape, f32::MAX)?)?
+                        .f_view_as(&tensor)?,
+                )?;
             }
             Ok(())
         })

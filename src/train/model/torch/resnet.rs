@@ -84,8 +84,13 @@ impl TrainableResnet {
             .zip(&moves)
             .map(|(example, moves)| (&example.position, &moves[..example.policy.len()]))
             .collect();
-        let (wdl, logits) =
-            self.tower.forward(&Inputs::new(&queries, self.orientation, self.device, self.precision)?)?;
+        let (wdl, logits) = self.tower.forward(&Inputs::new(
+            &queries,
+            self.tower.shape.inputs,
+            self.orientation,
+            self.device,
+            self.precision,
+        )?)?;
 
         let mut policies = Array2::zeros((batch.len(), logits.size()[1] as usize));
         let mut results = Array2::zeros((batch.len(), 3));
@@ -152,8 +157,10 @@ mod tests {
     /// The GPU's code path, run on the CPU.
     #[test]
     fn half_precision_lowers_its_scale_until_it_gives_nearly_the_gradients_of_full() {
-        let (rules, shape) =
-            (Rules::preset("sarvatobhadra").unwrap(), ResnetShape { blocks: 1, channels: 8 });
+        let (rules, shape) = (
+            Rules::preset("sarvatobhadra").unwrap(),
+            ResnetShape { blocks: 1, channels: 8, inputs: Default::default() },
+        );
         let tensors = shape.random_tensors(&mut random::stream(1, 0));
         let mut model = TrainableResnet::new(shape, &tensors, Orientation::of(&rules), Device::Cpu).unwrap();
         let batch = examples(rules, 32);

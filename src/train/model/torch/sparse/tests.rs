@@ -7,12 +7,13 @@ use super::{BatchTensors, TrainableSparse, padded};
 use crate::game::{Rules, Threats};
 use crate::network::sparse::{Kernel, Nnue, SparseWeights};
 use crate::network::view::Orientation;
-use crate::network::{DirectEvaluator, SparseShape, Wdl};
+use crate::network::{DirectEvaluator, SparseInputs, SparseShape, Wdl};
 use crate::random;
 use crate::train::data::window::tests::{examples, rule_sets};
 use crate::train::model::torch::{Trainable, cross_entropy};
 
-const SHAPE: SparseShape = SparseShape { value_width: 96, policy_width: 64 };
+const SHAPE: SparseShape =
+    SparseShape { value_width: 96, policy_width: 64, inputs: SparseInputs::ThreatsAndCounts };
 
 /// A model in which every parameter matters.
 fn noisy_model(rules: Rules) -> TrainableSparse {
