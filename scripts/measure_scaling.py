@@ -1,101 +1,163 @@
 #!/usr/bin/env python3
-"""Measures the figures of docs/scaling.md. It needs an idle Linux machine for about three minutes.
+"""Measures the figures of docs/scaling.md. Each part takes about a minute on an idle Linux machine."""
 
-usage: scripts/measure_scaling.py [PROGRAM]
-"""
-
+import argparse
 import json
+import os
+import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
-PROGRAM = sys.argv[1] if len(sys.argv) > 1 else "target/release/chaturanga"
 SIMULATIONS = 64
-GENERATIONS = 20
-WORKER_SECONDS = 10
-MEMORY_SECONDS = 60
+TURNS = 3
+GENERATIONS = 10
+WORKER_SECONDS = 6
+PROFILE_SECONDS = 25
 
 
-def start(command: str, run: Path, flags: str) -> subprocess.Popen[str]:
-    arguments = [PROGRAM, command, "--run", str(run), *flags.split()]
-    return subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+def start(program: list[str], command: str, run: Path, flags: str) -> subprocess.Popen[str]:
+    arguments = [*program, command, "--run", str(run), *flags.split()]
+    return subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
 def finish(process: subprocess.Popen[str]) -> str:
-    output, log = process.communicate()
+    output, _ = process.communicate()
     if process.returncode != 0:
-        sys.exit(log)
+        sys.exit(output)
     return output
 
 
-def train(run: Path, flags: str) -> float:
+def number(pattern: str, text: str) -> int:
+    found = re.search(pattern, text)
+    if not found:
+        sys.exit(f"{pattern} is not in:\n{text}")
+    return int(found[1])
+
+
+def train(program: str, run: Path, flags: str) -> float:
     """Trains, and returns the wall-clock seconds."""
     began = time.monotonic()
-    finish(start("train", run, flags))
+    finish(start([program], "train", run, flags))
     return time.monotonic() - began
 
 
-def metrics(run: Path) -> list[dict]:
-    return [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
-
-
-def games_of(workers: int, run: Path) -> int:
-    flags = f"--threads 1 --time {WORKER_SECONDS}s"
-    processes = [start("selfplay", run, flags) for _ in range(workers)]
-    return sum(int(finish(process).split()[1]) for process in processes)
-
-
-def measure_workers(run: Path) -> float:
-    """Returns one worker's games a second."""
-    # In this order a drift in the machine's speed cancels out.
-    first, second, third, fourth = (games_of(workers, run) for workers in (1, 2, 2, 1))
-    one, two, seconds = first + fourth, second + third, 2 * WORKER_SECONDS
-    print(f"In {seconds} s one worker adds {one} games and two add {two}: {two / one:.2f} times")
-    return one / seconds
-
-
-def measure_intake(run: Path, threads: int, worker_rate: float) -> None:
-    """Times a trainer that finds the workers' games waiting."""
-    reader, learner = (shutil.copytree(run, run.with_name(f"{name}-{threads}")) for name in "ab")
-    before = metrics(run)[-1]
-    # A finished run only reads and counts the games, and the second time does nothing at all.
-    reading = train(reader, f"--threads {threads}") - train(reader, f"--threads {threads}")
-    train(learner, f"--threads {threads} --no-selfplay --generations {GENERATIONS + 1}")
-    gained = {key: metrics(learner)[-1][key] - before[key] for key in ("games", "positions", "samples", "seconds")}
-    config = (run / "config.toml").read_text().splitlines()
-    reuse = next(float(line.split("=")[1]) for line in config if line.startswith("reuse ="))
-    sample_rate = gained["samples"] / gained["seconds"]
-    seconds = reading + gained["positions"] * reuse / sample_rate
-    print(
-        f"A trainer on {threads} threads reads {gained['positions'] / reading:,.0f} positions a second and learns"
-        f" from {sample_rate:,.0f} samples; at reuse {reuse} it takes in {gained['positions'] / seconds:,.0f}"
-        f" positions, those of {gained['games'] / seconds / worker_rate:.1f} workers"
+def recipe(simulations: int) -> str:
+    """The default recipe at a fixed number of playouts a move, without matches or kept checkpoints."""
+    return (
+        f"--set selfplay.simulations={simulations} --set selfplay.final_simulations={simulations}"
+        " --set evaluation.checks=0 --set storage.checkpoints=1"
     )
 
 
-def measure_memory(run: Path) -> None:
-    flags = "--set training.window_limit=100000 --set selfplay.simulations=8 --set selfplay.final_simulations=8"
-    trainer = start("train", run, f"--time {MEMORY_SECONDS + 5}s --set evaluation.checks=0 {flags}")
-    for _ in range(4):
-        time.sleep(MEMORY_SECONDS / 4)
-        status = Path(f"/proc/{trainer.pid}/status").read_text()
-        megabytes = int(status.split("VmHWM:")[1].split()[0]) // 1024
-        print(f"With a window of 100,000, after {metrics(run)[-1]['positions']:,} positions: peak {megabytes} MiB")
-    finish(trainer)
+def last_metrics(run: Path) -> dict[str, Any]:
+    return json.loads((run / "metrics.jsonl").read_text().splitlines()[-1])
+
+
+def samples_per_second(program: str, games: Path, threads: int) -> float:
+    """The speed of --games-from: the run's time, less that of the one small generation that follows."""
+    run, reuse = games.with_name("learner"), 2
+    flags = f"--games-from {games} --threads {threads} --generations 1 {recipe(2)} --set training.reuse={reuse}"
+    log = finish(start([program], "train", run, f"{flags} --set selfplay.games=1 --set trainer.least_positions=0"))
+    line = last_metrics(run)
+    shutil.rmtree(run)
+    seconds = line["seconds"] - line["games"] / line["games_per_second"]
+    return reuse * number(r" (\d+) (?:borrowed )?positions: ", log) / seconds
+
+
+def measure_step(options: argparse.Namespace, folder: Path) -> None:
+    """Times the programs in turns, so that a drift in the machine's speed falls on all alike."""
+    programs, games = [options.program, *filter(None, [options.peer])], folder / "games"
+    train(programs[-1], games, f"--generations 20 --threads 2 {recipe(8)}")
+    rates: dict[tuple[str, int], list[float]] = {(name, count): [] for count in options.threads for name in programs}
+    for _ in range(TURNS):
+        for (program, threads), measured in rates.items():
+            measured.append(samples_per_second(program, games, threads))
+    median = {key: statistics.median(measured) for key, measured in rates.items()}
+    for (program, threads), measured in rates.items():
+        rate = median[program, threads]
+        print(
+            f"{program} on {threads} threads: {rate:,.0f} samples a second ({min(measured):,.0f} to"
+            f" {max(measured):,.0f}), {rate / median[program, options.threads[0]]:.2f} times its first figure"
+            f" and {rate / median[programs[-1], threads]:.2f} times {programs[-1]}"
+        )
+
+
+def measure_serial(options: argparse.Namespace, folder: Path) -> None:
+    """Profiles a run with perf, and counts the samples of those 2 ms in which only one thread ran."""
+    profile, threads = str(folder / "profile"), max(options.threads)
+    perf = ["perf", "record", "--event=cpu-clock", "--freq=2000", f"--output={profile}", options.program]
+    finish(start(perf, "train", folder / "run", f"--time {PROFILE_SECONDS}s --threads {threads} {recipe(SIMULATIONS)}"))
+    samples = subprocess.check_output(["perf", "script", f"--input={profile}", "--fields=tid,time"], text=True)
+    intervals: dict[int, list[str]] = defaultdict(list)
+    for thread, seconds in re.findall(r"(\d+) +([\d.]+):", samples):
+        intervals[int(float(seconds) * 500)].append(thread)
+    # Start-up and the last save are no part of a generation.
+    generations = [intervals[interval] for interval in range(min(intervals) + 1000, max(intervals) - 500)]
+    total = sum(map(len, generations))
+    serial = sum(len(running) for running in generations if len(set(running)) == 1)
+    busy = total / (4 * len(generations))
+    print(f"Of {total:,} samples, {serial / total:.1%} ran alone; on average {busy:.2f} of {threads} threads were busy")
+
+
+def games_of_workers(program: str, workers: int, run: Path) -> int:
+    processes = [start([program], "selfplay", run, f"--threads 1 --time {WORKER_SECONDS}s") for _ in range(workers)]
+    return sum(number(r"Added (\d+) ", finish(process)) for process in processes)
+
+
+def measure_workers(options: argparse.Namespace, folder: Path) -> None:
+    """Times workers, and then a trainer that finds their games waiting."""
+    program, run = options.program, folder / "run"
+    train(program, run, f"--generations {GENERATIONS} --threads 2 {recipe(SIMULATIONS)}")
+    # In this order a drift in the machine's speed cancels out.
+    first, second, third, fourth = (games_of_workers(program, workers, run) for workers in (1, 2, 2, 1))
+    one, two, worker_seconds = first + fourth, second + third, 2 * WORKER_SECONDS
+    print(f"In {worker_seconds} s one worker adds {one} games and two add {two}: {two / one:.2f} times")
+    before = last_metrics(run)
+    for threads in options.threads:
+        reader, learner = (Path(shutil.copytree(run, folder / f"{name}-{threads}")) for name in "ab")
+        # A finished run only reads and counts the games, and the second time does nothing at all.
+        reading = train(program, reader, f"--threads {threads}") - train(program, reader, f"--threads {threads}")
+        train(program, learner, f"--threads {threads} --no-selfplay --generations {GENERATIONS + 1}")
+        gained = {key: last_metrics(learner)[key] - before[key] for key in ("games", "positions", "seconds")}
+        seconds = reading + gained["seconds"]
+        print(
+            f"A trainer on {threads} threads reads {gained['positions'] / reading:,.0f} positions a second; with"
+            f" training it takes in {gained['positions'] / seconds:,.0f}, those of"
+            f" {gained['games'] / seconds / (one / worker_seconds):.1f} workers"
+        )
+
+
+def measure_memory(options: argparse.Namespace, folder: Path) -> None:
+    """The peak memory of two runs whose window is full, one with ten times the games of the other."""
+    flags = f"--threads 1 {recipe(2)} --set training.window_limit=50000 --set storage.save_every=1s"
+    for generations in (15, 150):
+        run = folder / str(generations)
+        arguments = [options.program, "train", "--run", str(run), "--generations", str(generations), *flags.split()]
+        trainer = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(trainer.pid, 0)
+        if status != 0:
+            sys.exit(f"{' '.join(arguments)} failed")
+        line = last_metrics(run)
+        print(f"After {line['games']:,} games and {line['positions']:,} positions: peak {usage.ru_maxrss // 1024} MiB")
 
 
 def main() -> None:
+    parts = {"step": measure_step, "serial": measure_serial, "workers": measure_workers, "memory": measure_memory}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--program", default="target/release/chaturanga")
+    parser.add_argument("--peer", help="another build, such as the last release, whose step is timed too")
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        run = Path(folder) / "run"
-        simulations = f"--set selfplay.simulations={SIMULATIONS} --set selfplay.final_simulations={SIMULATIONS}"
-        train(run, f"--generations {GENERATIONS} --set evaluation.checks=0 {simulations}")
-        worker_rate = measure_workers(run)
-        for threads in (1, 2):
-            measure_intake(run, threads, worker_rate)
-        measure_memory(Path(folder) / "memory")
+        parts[options.part](options, Path(folder))
 
 
 if __name__ == "__main__":
