@@ -59,12 +59,21 @@ impl Matches<'_> {
         if !self.starts.is_empty() {
             conditions.opening = Some(&from_start);
         }
-        conditions.play(network, opponent, pairs, self.stop)
+        let opponent = match opponent {
+            Baseline::Network(other) => Baseline::Network(self.on_device(other)?),
+            other => other.clone(),
+        };
+        conditions.play(&self.on_device(network)?, &opponent, pairs, self.stop)
+    }
+
+    fn on_device(&self, network: &Network) -> Result<Network> {
+        network.clone().on_device(self.settings.device)
     }
 
     /// The seconds that a pair of games adds to a match for each node a move, by timing one search.
     pub fn seconds_per_pair_and_node(&self, network: &Network) -> Result<f64> {
-        let mut engine = Engine::new(network.clone(), EngineOptions { hash_mb: 1, ..Default::default() });
+        let mut engine =
+            Engine::new(self.on_device(network)?, EngineOptions { hash_mb: 1, ..Default::default() });
         let (game, limits) = (Game::start(self.settings.rules), Limits::nodes(TIMED_NODES));
         let mut quickest = f64::MAX;
         // The first search also pays for memory and cold caches.
