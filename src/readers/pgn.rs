@@ -102,13 +102,13 @@ impl<R: BufRead> PgnReader<R> {
     fn tag(&mut self) -> Result<()> {
         let line = self.scanner.line;
         let (mut quoted, mut escaped) = (false, false);
-        let inside = |byte| {
+        let in_tag = |byte| {
             quoted ^= byte == b'"' && !escaped;
             escaped = byte == b'\\' && !escaped;
             !is_line_end(byte) && (quoted || byte != b']')
         };
         self.scanner.step();
-        if self.scanner.keep(inside, &mut self.text, MAX_TAG_BYTES)? == Some(b']') {
+        if self.scanner.keep(in_tag, &mut self.text, MAX_TAG_BYTES)? == Some(b']') {
             self.scanner.step();
         }
         ensure!(self.text.len() < MAX_TAG_BYTES, "line {line}: a tag is longer than {MAX_TAG_BYTES} bytes");

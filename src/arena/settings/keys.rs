@@ -13,7 +13,7 @@ optional_keys! {
     #[derive(clap::Args)]
     #[group(skip)]
     pub(crate) struct Keys {
-        /// Playouts or nodes for each move
+        /// Playouts or nodes for each move [default in games: 1000]
         #[arg(long, value_name = "N", group = "limit", help_heading = "Limit")]
         nodes: Nodes,
         /// Milliseconds for each move

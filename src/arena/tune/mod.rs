@@ -97,7 +97,7 @@ pub struct TunedValue {
 }
 
 impl Tuner {
-    /// Tunes the one player of the settings, and resumes if the state file exists.
+    /// Tunes the one player of the settings, or else the shipped model, and resumes if the state file exists.
     pub fn open(settings: &Settings, options: &TuneOptions, stop: &AtomicBool) -> Result<Self> {
         require_tuning_build()?;
         let (learning_rate, path) = (options.learning_rate, options.state.clone());
@@ -105,6 +105,10 @@ impl Tuner {
             learning_rate > 0.0 && learning_rate <= 1.0,
             "the learning rate must be above 0 and at most 1"
         );
+        let settings = &mut settings.clone();
+        if settings.players.is_empty() {
+            settings.set_players(vec!["shipped".parse()?]);
+        }
         ensure!(settings.players.len() == 1, "tuning needs one player, not {}", settings.players.len());
         let named = options.parameters.iter().map(|text| parameters::parse_parameter(text));
         let named: Vec<_> = named.collect::<Result<_>>()?;

@@ -17,9 +17,8 @@ const LIVE_VALUES: usize = 5;
 #[derive(clap::Args)]
 #[command(mut_args = without(&["Output", "Tournament", "SPRT"]))]
 pub struct Args {
-    /// A checkpoint, a run folder or `shipped`, with any settings of its own, as in shipped,search=mcts
-    #[arg(default_value = "shipped")]
-    player: String,
+    /// A checkpoint, a run folder or `shipped`, with any settings of its own, as in shipped,search=mcts [default: shipped]
+    player: Option<String>,
     /// A tunable to tune; may be repeated [default: all that affect the games, from their defaults]
     #[arg(long = "param", value_name = "NAME[=START[,STEP]]")]
     parameters: Vec<String>,
@@ -40,7 +39,7 @@ pub fn run(args: Args) -> Result<()> {
     if args.list {
         return list(args.flags.json);
     }
-    let (settings, stop) = (args.flags.settings(&[args.player])?, stop_on_signal()?);
+    let (settings, stop) = (args.flags.settings(args.player.as_slice())?, stop_on_signal()?);
     let mut options = TuneOptions::default();
     (options.parameters, options.learning_rate, options.state) =
         (args.parameters, args.learning_rate, args.state);
