@@ -1,5 +1,8 @@
 //! The command line for playing, analysing and rating.
 
+// They panic when the stream is closed; `common::say` and `common::log` do not.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod analyse;
 #[path = "../common/mod.rs"]
 mod common;

@@ -1,5 +1,8 @@
 //! The trainer's command line.
 
+// They panic when the stream is closed; `common::say` and `common::log` do not.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod bench;
 #[path = "../common/mod.rs"]
 mod common;
