@@ -33,18 +33,6 @@ impl Default for Adjudication {
 }
 
 impl Adjudication {
-    /// Ends decided and dead games early, which are the longest.
-    #[allow(dead_code)]
-    pub fn standard() -> Self {
-        Self {
-            win_score: Some(500),
-            draw_score: Some(15),
-            draw_after: 50,
-            max_moves: Some(300),
-            ..Self::default()
-        }
-    }
-
     /// The winner and the reason, given each reply since the opening.
     pub fn adjudicate(&self, game: &Game, replies: &[MoveReply]) -> Option<(Option<Side>, &'static str)> {
         let (plies, last_mover) = (game.turns().len(), !game.position().mover());

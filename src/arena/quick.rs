@@ -16,7 +16,7 @@ use crate::game::{Game, Rules, Side};
 use crate::network::Network;
 use crate::random::{self, Random};
 use crate::search::{Algorithm, Engine, EngineOptions};
-use crate::stats::{Crosstable, HeadToHead, Pentanomial, RatingFit, Tally};
+use crate::stats::{Crosstable, HeadToHead, RatingFit, Tally};
 
 const OPENING_PLIES: usize = 6;
 const HASH_MB: usize = 8;
@@ -133,11 +133,6 @@ impl PairCounts {
         self.by_colour().total()
     }
 
-    #[allow(dead_code)]
-    pub fn pentanomial(self) -> Pentanomial {
-        self.by_colour().pentanomial()
-    }
-
     fn by_colour(self) -> HeadToHead {
         let as_white = self.0.map(|row| row.iter().sum());
         let as_black = [0, 1, 2].map(|points| self.0.iter().map(|row| row[points]).sum());
@@ -155,7 +150,7 @@ impl Add for PairCounts {
 }
 
 /// Rates players `0..players` together, from matches given as two players and the first's results.
-#[allow(dead_code)]
+#[cfg_attr(not(all(feature = "torch", feature = "store")), allow(dead_code))]
 pub(crate) fn rate_matches(
     players: usize,
     matches: impl IntoIterator<Item = ([usize; 2], PairCounts)>,

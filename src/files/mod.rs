@@ -58,7 +58,7 @@ pub(crate) fn publish_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// [`publish_bytes`] that fails if the folder is missing, as when a run was moved during training.
-#[allow(dead_code)]
+#[cfg_attr(not(all(feature = "torch", feature = "store")), allow(dead_code))]
 pub(crate) fn publish_bytes_in_existing(path: &Path, bytes: &[u8]) -> Result<()> {
     publish(path, false, |out| Ok(out.write_all(bytes)?))
 }
