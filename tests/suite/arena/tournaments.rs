@@ -70,7 +70,7 @@ fn both_games_of_a_sarvatobhadra_pair_have_the_same_dice() {
 fn duplicates_are_counted_and_warned_of() {
     let dir = TestDir::new().with_network("chaturanga");
     let player = "@chaturanga.safetensors";
-    let report = dir.call(&format!("match {player} {player},nodes=9 --nodes 4 --games 6 --opening-plies 0"));
+    let report = dir.call(&format!("match {player} {player},nodes=90 --nodes 4 --games 6 --opening-plies 0"));
     assert_eq!((&report["duplicates"], &report["player"]), (&json!(4), &json!("chaturanga (4 nodes)")));
     assert!(report["warnings"][0].as_str().unwrap().contains("4 of 6 games repeat"));
 }
