@@ -20,6 +20,7 @@ use std::thread;
 use anyhow::Result;
 
 use crate::game::Rules;
+use crate::network::DeviceChoice;
 use commands::{Command, CommandQueue, Priority};
 use options::Options;
 use session::Session;
@@ -62,9 +63,20 @@ pub fn serve_uci(
     input: impl BufRead + Send + 'static,
     output: impl Write + Send + 'static,
 ) -> Result<()> {
+    serve_uci_on(DeviceChoice::default(), checkpoint, rules, input, output)
+}
+
+/// [`serve_uci`] with a first value for the option `Device`.
+pub fn serve_uci_on(
+    device: DeviceChoice,
+    checkpoint: Option<&Path>,
+    rules: Option<Rules>,
+    input: impl BufRead + Send + 'static,
+    output: impl Write + Send + 'static,
+) -> Result<()> {
     let (sender, receiver) = mpsc::sync_channel(1);
     let output = Output(Arc::new(Mutex::new(output)));
-    let mut session = Session::new(Options::new(checkpoint, rules)?, output.clone(), sender.clone());
+    let mut session = Session::new(Options::new(checkpoint, rules, device)?, output.clone(), sender.clone());
     thread::spawn(move || read_lines(input, &sender));
     let mut queue = CommandQueue::default();
     loop {

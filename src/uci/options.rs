@@ -8,13 +8,13 @@ use anyhow::{Context, Result, bail};
 
 use super::tunables::{self, find_tunable, parse_tunable};
 use crate::game::Rules;
-use crate::network::Network;
+use crate::network::{DeviceChoice, Network};
 use crate::parse::{self, HashMb, Threads, Whole};
 use crate::search::{Engine, EngineOptions, Tunable};
 use crate::spelling;
 
-const NAMES: [&str; 8] =
-    ["Hash", "Threads", "MultiPV", "Search", "Checkpoint", "UCI_Variant", "Rules", "Seed"];
+const NAMES: [&str; 9] =
+    ["Hash", "Threads", "MultiPV", "Search", "Checkpoint", "UCI_Variant", "Rules", "Seed", "Device"];
 const EMPTY: &str = "<empty>";
 
 type MultiPv = Whole<1, 256>;
@@ -23,6 +23,7 @@ pub(super) struct Options {
     pub search: EngineOptions,
     /// For the engine's own rolls; 0 takes them from the clock.
     pub seed: u64,
+    device: DeviceChoice,
     checkpoint: Option<(String, Network)>,
     /// Once set, it replaces the checkpoint's own rules.
     variant: Option<Rules>,
@@ -31,7 +32,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub fn new(checkpoint: Option<&Path>, variant: Option<Rules>) -> Result<Self> {
+    pub fn new(checkpoint: Option<&Path>, variant: Option<Rules>, device: DeviceChoice) -> Result<Self> {
         let checkpoint = checkpoint.map(load).transpose()?;
         if let (Some((_, network)), Some(rules)) = (&checkpoint, &variant) {
             network.fit(rules)?;
@@ -40,6 +41,7 @@ impl Options {
             search: EngineOptions::default(),
             tunables: BTreeMap::new(),
             seed: 0,
+            device,
             checkpoint,
             variant,
             changes: Vec::new(),
@@ -54,21 +56,23 @@ impl Options {
         self.variant.or(self.checkpoint.as_ref().map(|(_, network)| network.info().rules)).unwrap_or_default()
     }
 
-    /// An engine for the options, and a notice if its network plays other rules than its own.
-    pub fn engine(&self) -> Result<(Engine, Option<String>)> {
+    /// An engine for the options, and what the user should know about its network.
+    pub fn engine(&self) -> Result<(Engine, Vec<String>)> {
         let rules = self.rules()?;
         let network =
             self.checkpoint.as_ref().map_or_else(|| Network::shipped(&rules), |(_, own)| Ok(own.clone()))?;
-        let notice = network.fit(&rules)?;
+        let network = network.on_device(self.device)?;
+        let notices = network.fit(&rules)?.into_iter().chain(network.device_notice()).collect();
         let mut engine = Engine::new(network, self.search);
         self.tunables.iter().try_for_each(|(name, &value)| engine.set_tunable(name, value))?;
-        Ok((engine, notice))
+        Ok((engine, notices))
     }
 
     /// The `option` lines.
     pub fn describe(&self) -> String {
         let EngineOptions { threads, hash_mb, lines, algorithm, .. } = self.search;
         let checkpoint = self.checkpoint.as_ref().map_or(EMPTY, |(path, _)| path);
+        let device = self.device;
         let (preset, _) = self.base().nearest_preset();
         let presets: String = Rules::presets().iter().flat_map(|(name, _)| [" var ", name]).collect();
         let limits = |range: RangeInclusive<u64>| format!("min {} max {}", range.start(), range.end());
@@ -85,6 +89,7 @@ impl Options {
              option name Checkpoint type string default {checkpoint}\n\
              option name UCI_Variant type combo default {preset}{presets}\n\
              option name Rules type string default {EMPTY}\n\
+             option name Device type string default {device}\n\
              option name Seed type spin default 0 min 0 max {}{}",
             i32::MAX,
             tunables.collect::<String>()
@@ -117,6 +122,7 @@ impl Options {
             "Threads" => self.search.threads = value.parse::<Threads>()?.as_usize(),
             "MultiPV" => self.search.lines = value.parse::<MultiPv>()?.as_usize(),
             "Search" => self.search.algorithm = value.parse()?,
+            "Device" => self.device = value.parse()?,
             "Seed" => self.seed = parse::whole(value, 0..=u64::MAX)?,
             "Checkpoint" if value.is_empty() => self.checkpoint = None,
             "Checkpoint" => self.checkpoint = Some(load(Path::new(value))?),

@@ -145,8 +145,8 @@ impl Session {
         if let Some(engine) = self.engine.take() {
             return Ok(engine);
         }
-        let (engine, notice) = self.options.engine()?;
-        notice.map_or(Ok(()), |notice| self.output.send(format_args!("info string {notice}")))?;
+        let (engine, notices) = self.options.engine()?;
+        notices.iter().try_for_each(|notice| self.output.send(format_args!("info string {notice}")))?;
         Ok(engine)
     }
 

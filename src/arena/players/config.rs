@@ -14,7 +14,7 @@ use super::spec::UCI_PREFIX;
 use super::{ForfeitReason, Material, Player, PlayerError, PlayerSpec, RandomMover, fairy};
 use crate::arena::{Limit, Settings};
 use crate::game::Rules;
-use crate::network::Network;
+use crate::network::{DeviceChoice, Network};
 use crate::parse::Whole;
 use crate::search::{Engine, EngineOptions};
 use crate::uci::parse_tunable;
@@ -24,6 +24,7 @@ struct Defaults {
     rules: Rules,
     limit: Limit,
     timeout: Duration,
+    device: DeviceChoice,
 }
 
 /// The run that a checkpoint comes from, and how long it had been trained.
@@ -85,6 +86,7 @@ pub(crate) fn load_players(
     let defaults = Defaults {
         rules,
         limit: settings.keys.limit().unwrap_or(default_limit),
+        device: settings.keys.device.unwrap_or_default(),
         timeout: settings.timeout(),
     };
     let runs: Vec<&str> = all().filter_map(|checkpoint| checkpoint.origin.run.as_deref()).collect();
@@ -174,7 +176,8 @@ impl PlayerConfig {
         };
         let tunables = spec.options.iter().map(|(name, value)| parse_tunable(name, value));
         let tunables: Vec<_> = tunables.collect::<Result<_>>()?;
-        let notices = network.fit(&defaults.rules)?.into_iter().collect();
+        let network = network.on_device(defaults.device)?;
+        let notices = network.fit(&defaults.rules)?.into_iter().chain(network.device_notice()).collect();
         let EngineOptions { threads, hash_mb, algorithm, .. } = &options;
         let mut description = format!("{description}, search {algorithm}, threads {threads}, hash {hash_mb}");
         description.extend(tunables.iter().map(|(name, value)| format!(", {name}={value}")));

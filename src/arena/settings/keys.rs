@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::values::{EloBounds, EloModel, ErrorRate, Switch, Timeout, optional_keys};
 use crate::arena::limit::{Limit, Movetime, Nodes, TimeControl};
+use crate::network::DeviceChoice;
 use crate::parse::Whole;
 
 const MAX_MOVES: u64 = 100_000;
@@ -13,6 +14,10 @@ optional_keys! {
     #[derive(clap::Args)]
     #[group(skip)]
     pub(crate) struct Keys {
+        /// Where residual networks run: auto (the default), cpu, cuda, cuda:N or mps
+        #[arg(long)]
+        device: DeviceChoice,
+
         /// Playouts or nodes for each move [default in games: 1000]
         #[arg(long, value_name = "N", group = "limit", help_heading = "Limit")]
         nodes: Nodes,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use chaturanga::game::Rules;
-use chaturanga::network::Network;
+use chaturanga::network::{DeviceChoice, Network};
 use chaturanga::{arena, uci};
 
 use crate::common::{RuleFlags, log};
@@ -15,6 +15,9 @@ pub struct NetworkFlags {
     /// A checkpoint or run folder, which plays its own rules unless told otherwise [default: the shipped model]
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
+    /// Where a residual network runs: auto, cpu, cuda, cuda:N or mps
+    #[arg(long, default_value_t)]
+    device: DeviceChoice,
     #[command(flatten)]
     rules: RuleFlags,
 }
@@ -24,8 +27,8 @@ impl NetworkFlags {
     pub fn open(&self) -> Result<(Network, Rules)> {
         let own = self.checkpoint.as_deref().map(arena::load_checkpoint).transpose()?;
         let rules = self.rules.or(own.as_ref().map(|network| network.info().rules).unwrap_or_default())?;
-        let network = own.map_or_else(|| Network::shipped(&rules), Ok)?;
-        if let Some(notice) = network.fit(&rules)? {
+        let network = own.map_or_else(|| Network::shipped(&rules), Ok)?.on_device(self.device)?;
+        for notice in network.fit(&rules)?.into_iter().chain(network.device_notice()) {
             log(format_args!("note: {notice}"));
         }
         Ok((network, rules))
@@ -37,5 +40,11 @@ pub fn run_uci(flags: NetworkFlags) -> Result<()> {
     if io::stdin().is_terminal() {
         log("This is a UCI engine; `quit` leaves it. `chaturanga-eval --help` lists the other commands.");
     }
-    uci::serve_uci(flags.checkpoint.as_deref(), rules, BufReader::new(io::stdin()), io::stdout())
+    uci::serve_uci_on(
+        flags.device,
+        flags.checkpoint.as_deref(),
+        rules,
+        BufReader::new(io::stdin()),
+        io::stdout(),
+    )
 }

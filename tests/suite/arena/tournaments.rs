@@ -68,10 +68,8 @@ fn both_games_of_a_sarvatobhadra_pair_have_the_same_dice() {
 
 #[test]
 fn duplicates_are_counted_and_warned_of() {
-    let dir = TestDir::new().with_network("chaturanga");
-    let player = "@chaturanga.safetensors";
-    let report = dir.call(&format!("match {player} {player},nodes=90 --nodes 4 --games 6 --opening-plies 0"));
-    assert_eq!((&report["duplicates"], &report["player"]), (&json!(4), &json!("chaturanga (4 nodes)")));
+    let report = TestDir::new().call("match shipped shipped,nodes=90 --nodes 4 --games 6 --opening-plies 0");
+    assert_eq!((&report["duplicates"], &report["player"]), (&json!(4), &json!("shipped (4 nodes)")));
     assert!(report["warnings"][0].as_str().unwrap().contains("4 of 6 games repeat"));
 }
 
@@ -203,13 +201,14 @@ fn a_toml_file_describes_a_whole_tournament() {
 #[test]
 fn bad_arguments_name_their_cause() {
     let dir = TestDir::new().with_network("chaturanga");
-    let cases: [(&str, &[&str]); 11] = [
+    let cases: [(&str, &[&str]); 12] = [
         ("match random", &["two players"]),
         ("match random materal", &["did you mean `material`"]),
         ("match random material,nodse=5", &["did you mean `nodes`"]),
         ("match random random,hash=1", &["only a network"]),
         ("match random random --games 0", &["games = `0`", "from 1 to"]),
         ("match random random --tc 10+x", &["tc = `10+x`", "10+0.1"]),
+        ("match random random --device gpu", &["device = `gpu`", "cuda:N"]),
         ("match random random --sprt 5,0", &["the lower first"]),
         ("match random uci:./nothing", &["cannot start `./nothing`"]),
         ("match random @chaturanga.safetensors --rules sarvatobhadra", &["cannot play sarvatobhadra"]),

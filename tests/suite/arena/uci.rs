@@ -79,6 +79,7 @@ fn options_choose_the_network_the_rules_and_the_lines() {
             ("MultiPV", "3"),
             ("Search", search),
             ("Hash", "1"),
+            ("Device", "cpu"),
             ("Threads", "2"),
         ];
         let script = options.map(|(name, value)| format!("setoption name {name} value {value}\n")).concat();
