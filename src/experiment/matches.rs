@@ -34,6 +34,13 @@ pub(super) struct Player<'a> {
     checksum: u32,
 }
 
+impl Player<'_> {
+    /// On the device that its arm trains on.
+    fn network(&self) -> Result<Network> {
+        Network::load(&self.path)?.on_device(self.run.arm.settings.device)
+    }
+}
+
 pub(super) struct RatedPlayers<'a> {
     pub players: Vec<Player<'a>>,
     pub fit: RatingFit,
@@ -88,7 +95,7 @@ pub(super) fn rate_all<'a>(
     let mut played: u64 = matches.iter().map(|one| 2 * one.played_pairs()).sum();
     let planned = matches.iter().map(|one| 2 * one.planned_pairs.max(one.played_pairs())).sum();
     for one in matches.iter_mut().filter(|one| one.played_pairs() < one.planned_pairs) {
-        let [network, opponent] = one.players.map(|player| Network::load(&players[player].path));
+        let [network, opponent] = one.players.map(|player| players[player].network());
         let (network, opponent) = (network?, Baseline::Network(opponent?));
         // Each match has openings of its own, because the fit takes matches as independent.
         let seed = crc32fast::hash(one.name.as_bytes()).into();

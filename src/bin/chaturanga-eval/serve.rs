@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use chaturanga::arena::load_checkpoint;
 use chaturanga::game::Rules;
+use chaturanga::network::DeviceChoice;
 use chaturanga::study::{Server, ServerOptions};
 
 use crate::common::{RuleFlags, log, say};
@@ -19,6 +20,9 @@ pub struct Args {
     checkpoint: Option<PathBuf>,
     #[command(flatten)]
     rules: RuleFlags,
+    /// Where a residual network runs: auto, cpu, cuda, cuda:N or mps
+    #[arg(long, default_value_t)]
+    device: DeviceChoice,
     /// The address to listen on; any but loopback lets other machines play
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
@@ -33,7 +37,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     ensure!(args.search_time <= MAX_SEARCH_TIME, "--search-time may be 10m at most");
     let mut options = ServerOptions::default();
-    options.network = args.checkpoint.as_deref().map(load_checkpoint).transpose()?;
+    options.network =
+        args.checkpoint.map(|path| load_checkpoint(&path)?.on_device(args.device)).transpose()?;
+    options.network.iter().filter_map(|network| network.device_notice()).for_each(log);
     options.rules = args
         .rules
         .or(options.network.as_ref().map_or_else(Rules::default, |network| network.info().rules))?;
