@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Plays two builds of chaturanga-eval against each other at shatranj, each with its own shipped model.
+# Further arguments go to `match`, such as --nodes 10000 --games 400. With --pgn it resumes.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+(($# >= 3)) || fail "usage: scripts/match-builds.sh NEW OLD mcts|alphabeta [MATCH OPTION]..."
+new=$1 old=$2 search=$3
+shift 3
+
+player() { printf 'uci:%q,name=%s,option.Search=%s' "$1" "$2" "$search"; }
+
+# Decided and dead games end early, since they are the longest.
+"$new" match "$(player "$new" new)" "$(player "$old" old)" --rules shatranj --timeout 600 \
+    --win-score 400 --win-moves 3 --draw-score 15 --draw-moves 6 --draw-after 40 "$@"
