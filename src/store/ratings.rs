@@ -80,7 +80,7 @@ pub enum Trend {
     Level,
     /// The whole interval is below 0.
     Losing,
-    /// There were too few games to tell.
+    /// There were too few games or checkpoints to tell.
     #[default]
     Unclear,
 }
@@ -141,7 +141,7 @@ impl Ratings {
             Trend::Gaining => "The run was still gaining",
             Trend::Level => "The run was no longer gaining much",
             Trend::Losing => "The run was getting weaker",
-            Trend::Unclear => "There were too few games to tell whether the run was still gaining",
+            Trend::Unclear => "The ratings cannot yet tell whether the run was still gaining",
         };
         let gain = self.gain.map_or_else(String::new, |gain| format!(": {gain}"));
         let best = match self.best_lead {

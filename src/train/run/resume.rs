@@ -44,6 +44,7 @@ pub(crate) struct OpenRun {
 pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) -> Result<OpenRun> {
     // The request is checked before any folder is made, so that a typing mistake leaves nothing behind.
     let (run, mut notices) = (RunFolder::at(&request.run), Vec::new());
+    ensure!(!run.path().is_file(), "--run {} is a file; name a folder", run.path().display());
     let has_weights = exists(&State::path(&run))? || newest_checkpoint(&run)?.is_some();
     let stored = if has_weights {
         folder_checks::read_config(&run, &mut notices)?

@@ -24,6 +24,8 @@ const INTERIM_SHARE: f64 = 0.02;
 const MIN_RUN_PAIRS: f64 = 40.0;
 /// The time of one update is played in about this many waves.
 const WAVES: f64 = 24.0;
+/// With one node, the value head would have no say in the move.
+const MIN_NODES: u64 = 2;
 const MAX_LOADED_NETWORKS: usize = 8;
 
 /// Whether the checkpoint of an early generation is kept for the rating: 1, 2, 3, 4, 6, 8, 12 and so
@@ -88,7 +90,7 @@ impl Rater {
     fn choose_nodes(&mut self, matches: &Matches<'_>, network: &Network, seconds: f64) -> Result<f64> {
         let (per_node, nodes) = (matches.seconds_per_pair_and_node(network)?, &mut self.ratings.nodes);
         *nodes = matches.settings.evaluation.rating_nodes;
-        while *nodes > 1 && per_node * *nodes as f64 * MIN_RUN_PAIRS > seconds {
+        while *nodes >= 2 * MIN_NODES && per_node * *nodes as f64 * MIN_RUN_PAIRS > seconds {
             *nodes /= 2;
         }
         Ok(per_node * *nodes as f64)
