@@ -4,7 +4,7 @@
 #   sbatch --array=0-16 scripts/slurm/train.sbatch RUN_FOLDER [flags of `chaturanga train`]
 #
 # RUN_FOLDER must be on a file system that every node mounts. CHATURANGA names the program if it is
-# not on the PATH. Flags to sbatch override the lines below. docs/scaling.md has more.
+# not on the PATH. Flags to sbatch override the lines below. docs/clusters.md has more.
 #
 #SBATCH --job-name=chaturanga
 #SBATCH --array=0-4
