@@ -16,7 +16,9 @@ from pathlib import Path
 from typing import Any
 
 SIMULATIONS = 64
+BATCH = 1024
 TURNS = 3
+STEP_SECONDS = 3
 GENERATIONS = 10
 WORKER_SECONDS = 6
 PROFILE_SECONDS = 25
@@ -32,13 +34,6 @@ def finish(process: subprocess.Popen[str]) -> str:
     if process.returncode != 0:
         sys.exit(output)
     return output
-
-
-def number(pattern: str, text: str) -> int:
-    found = re.search(pattern, text)
-    if not found:
-        sys.exit(f"{pattern} is not in:\n{text}")
-    return int(found[1])
 
 
 def train(program: str, run: Path, flags: str) -> float:
@@ -61,14 +56,13 @@ def last_metrics(run: Path) -> dict[str, Any]:
 
 
 def samples_per_second(program: str, games: Path, threads: int) -> float:
-    """The speed of --games-from: the run's time, less that of the one small generation that follows."""
-    run, reuse = games.with_name("learner"), 2
-    flags = f"--games-from {games} --threads {threads} --generations 1 {recipe(2)} --set training.reuse={reuse}"
-    log = finish(start([program], "train", run, f"{flags} --set selfplay.games=1 --set trainer.least_positions=0"))
-    line = last_metrics(run)
+    """The speed of a run that spends all its time learning from another's games."""
+    run = games.with_name("learner")
+    only_learn = f"--set training.reuse=100 --set trainer.borrow_share=1 --set training.batch={BATCH}"
+    train(program, run, f"--games-from {games} --threads {threads} --time {STEP_SECONDS}s {recipe(2)} {only_learn}")
+    steps = json.loads((run / "status.json").read_text())["steps"]
     shutil.rmtree(run)
-    seconds = line["seconds"] - line["games"] / line["games_per_second"]
-    return reuse * number(r" (\d+) (?:borrowed )?positions: ", log) / seconds
+    return steps * BATCH / STEP_SECONDS
 
 
 def measure_step(options: argparse.Namespace, folder: Path) -> None:
@@ -108,7 +102,7 @@ def measure_serial(options: argparse.Namespace, folder: Path) -> None:
 
 def games_of_workers(program: str, workers: int, run: Path) -> int:
     processes = [start([program], "selfplay", run, f"--threads 1 --time {WORKER_SECONDS}s") for _ in range(workers)]
-    return sum(number(r"Added (\d+) ", finish(process)) for process in processes)
+    return sum(int(finish(process).split("Added ")[1].split()[0]) for process in processes)
 
 
 def measure_workers(options: argparse.Namespace, folder: Path) -> None:

@@ -3,7 +3,7 @@
 
 use std::array::from_fn;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, bytes_of};
 
 pub(super) const LANES: usize = 32;
 
@@ -42,7 +42,7 @@ impl Block {
 
     #[inline(always)]
     pub fn is_zero(&self) -> bool {
-        self.0.iter().fold(true, |all, &value| all & (value == 0.0))
+        bytes_of(self) == bytes_of(&Self::ZERO)
     }
 }
 
