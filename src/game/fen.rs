@@ -6,7 +6,7 @@ use super::rules::{Goal, Promotion};
 use super::{GameError, Kind, Piece, Position, Rules, Side, Square};
 
 /// The longest FEN that is read; a full one has under 100 characters.
-const LONGEST_FEN: usize = 256;
+const MAX_FEN_CHARACTERS: usize = 256;
 
 impl Position {
     /// Reads a FEN. Its counters, or its third and fourth fields, may be left out.
@@ -59,8 +59,8 @@ impl fmt::Display for Position {
 }
 
 fn read(rules: Rules, fen: &str) -> Result<Position, String> {
-    if fen.trim().len() > LONGEST_FEN {
-        return Err(format!("it is longer than {LONGEST_FEN} characters"));
+    if fen.trim().len() > MAX_FEN_CHARACTERS {
+        return Err(format!("it is longer than {MAX_FEN_CHARACTERS} characters"));
     }
     let mut fields = fen.split_whitespace().peekable();
     let board = fields.next().ok_or("it is empty")?;

@@ -1,6 +1,7 @@
 //! The game: rules as data, positions, legal moves, endings and notation.
 
 mod attacks;
+mod checks;
 mod dice;
 mod ending;
 mod ending_moves;
@@ -33,6 +34,7 @@ pub use rules::{BareKing, Chariot, Elephant, Goal, Promotion, Rules, Setup, Stal
 pub use square::Square;
 
 pub(crate) use attacks::{forward, king_steps};
+pub(crate) use checks::Checks;
 pub(crate) use ending_moves::EndingFilter;
 pub(crate) use moves::{MAX_MOVES, MoveList};
 pub(crate) use repetition::{Lookback, PositionHistory};

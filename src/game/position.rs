@@ -132,6 +132,26 @@ impl Position {
         next
     }
 
+    /// The hash after a move, for a prefetch: it is wrong where a leap right goes.
+    #[inline(always)]
+    pub(crate) fn hash_after(&self, played: Move) -> u64 {
+        let (side, from, to, hash) =
+            (self.mover, played.from(), played.to(), self.hash ^ zobrist::BLACK_TO_MOVE);
+        let Some(kind) = self.kind_at(from).filter(|_| !played.is_pass()) else { return hash };
+        let taken = self.kind_at(to).map_or(0, |victim| zobrist::piece(!side, victim, to));
+        hash ^ taken
+            ^ zobrist::piece(side, kind, from)
+            ^ zobrist::piece(side, played.promotion().unwrap_or(kind), to)
+    }
+
+    /// This position with a square emptied.
+    pub(crate) fn without(mut self, square: Square) -> Self {
+        if let Some(Piece { side, kind }) = self.piece_at(square) {
+            self.remove(side, kind, square);
+        }
+        self
+    }
+
     #[inline(always)]
     pub(crate) fn play_unchecked(&mut self, played: Move) {
         let (side, from, to) = (self.mover, played.from(), played.to());

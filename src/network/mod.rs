@@ -179,6 +179,14 @@ impl Network {
         Ok(Prediction { wdl, priors: moves.into_iter().zip(priors).collect() })
     }
 
+    pub(crate) fn sparse_weights(&self) -> Option<&Arc<SparseWeights>> {
+        match &self.backend {
+            Backend::Sparse(weights) => Some(weights),
+            #[cfg(feature = "torch")]
+            Backend::Resnet(_) => None,
+        }
+    }
+
     pub(crate) fn backend(&self) -> &Backend {
         &self.backend
     }

@@ -14,7 +14,7 @@ use serde_json::json;
 
 /// The one metadata key. Several would be written in a random order, and equal files would differ.
 const METADATA_KEY: &str = "chaturanga";
-const LARGEST_FILE: u64 = 8 << 30;
+const MAX_FILE_BYTES: u64 = 8 << 30;
 /// Far beyond what training gives, and yet within half precision.
 pub(crate) const MAX_WEIGHT: f32 = 1e4;
 
@@ -55,7 +55,7 @@ impl Format {
         let attempt = || {
             let mut file = File::open(path)?;
             let size = file.metadata()?.len();
-            ensure!(size <= LARGEST_FILE, "it is larger than the limit of {} GiB", LARGEST_FILE >> 30);
+            ensure!(size <= MAX_FILE_BYTES, "it is larger than the limit of {} GiB", MAX_FILE_BYTES >> 30);
             let mut bytes = Vec::with_capacity(size as usize);
             file.by_ref().take(size).read_to_end(&mut bytes)?;
             self.decode(&bytes)

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
@@ -12,10 +13,10 @@ use super::alphabeta::AlphaBeta;
 use super::mcts::{Mcts, SearchControl};
 use super::tunables::Params;
 use super::{Analysis, Limits};
-use crate::game::Game;
+use crate::game::{Game, Rules};
 #[cfg(feature = "torch")]
 use crate::network::resnet::ResnetEvaluator;
-use crate::network::sparse::Nnue;
+use crate::network::sparse::{Nnue, SparseWeights};
 use crate::network::{Backend, Network};
 use crate::spelling;
 
@@ -125,13 +126,33 @@ impl Engine {
     /// searches. It is an error unless the library was built with the feature `tuning`.
     pub fn set_tunable(&mut self, name: &str, value: i32) -> Result<()> {
         self.params.set(name, value)?;
-        self.new_game();
+        self.state = SearchState::Nothing;
         Ok(())
     }
 
     /// Forgets earlier searches.
     pub fn new_game(&mut self) {
-        self.state = SearchState::Nothing;
+        match &mut self.state {
+            SearchState::AlphaBeta(search) => search.clear(),
+            state => *state = SearchState::Nothing,
+        }
+    }
+
+    /// Takes now the memory that alpha-beta needs under those rules, if it may run. A search would
+    /// otherwise take it in its own time, and in smaller pages, which are slower.
+    pub(crate) fn allocate(&mut self, rules: &Rules) -> Result<()> {
+        let may_run = self.options.algorithm != Algorithm::Mcts && !rules.has_dice();
+        if let Some(weights) = self.network.sparse_weights().filter(|_| may_run) {
+            let mut search = self.new_alphabeta(weights, *rules)?;
+            search.clear();
+            self.state = SearchState::AlphaBeta(search);
+        }
+        Ok(())
+    }
+
+    fn new_alphabeta(&self, weights: &Arc<SparseWeights>, rules: Rules) -> Result<Box<AlphaBeta<Nnue>>> {
+        let evaluators = (0..self.options.threads).map(|_| Nnue::new(weights));
+        Ok(Box::new(AlphaBeta::new(evaluators, rules, &self.options, self.params.clone())?))
     }
 
     /// Searches the game's position until a limit is reached, `stop` is raised or the result is
@@ -149,11 +170,7 @@ impl Engine {
             return Ok(Analysis::of_ending(game));
         }
         let (backend, has_dice) = (self.network.backend(), game.rules().has_dice());
-        let sparse = match backend {
-            Backend::Sparse(weights) => Some(weights),
-            #[cfg(feature = "torch")]
-            Backend::Resnet(_) => None,
-        };
+        let sparse = self.network.sparse_weights();
         let alphabeta_weights = match (self.options.algorithm, sparse.filter(|_| !has_dice)) {
             (Algorithm::AlphaBeta, None) => {
                 bail!("alpha-beta needs a sparse network and a game without dice; use auto or mcts")
@@ -166,10 +183,7 @@ impl Engine {
         if let Some(weights) = alphabeta_weights {
             let mut search = match state {
                 SearchState::AlphaBeta(search) if search.rules() == game.rules() => search,
-                _ => {
-                    let evaluators = (0..self.options.threads).map(|_| Nnue::new(weights));
-                    Box::new(AlphaBeta::new(evaluators, *game.rules(), &self.options, self.params.clone())?)
-                }
+                _ => self.new_alphabeta(weights, *game.rules())?,
             };
             let analysis = search.run(game, limits, started, stop, report);
             self.state = SearchState::AlphaBeta(search);

@@ -67,9 +67,7 @@ impl Session {
     pub fn execute(&mut self, command: Command) -> io::Result<()> {
         let (outcome, answer) = match command {
             Command::Uci => (self.identify(), Some("uciok")),
-            Command::IsReady => {
-                (self.take_engine().map(|engine| self.engine = Some(engine)), Some("readyok"))
-            }
+            Command::IsReady => (self.get_ready(), Some("readyok")),
             Command::SetOption(text) => (self.set_option(&text), None),
             Command::NewGame => (self.new_game(), None),
             Command::Position(text) => (self.set_position(&text), None),
@@ -138,6 +136,15 @@ impl Session {
 
     fn set_position(&mut self, text: &str) -> Result<()> {
         self.game = read_position(text, self.options.rules()?)?;
+        Ok(())
+    }
+
+    /// Loads the network and takes the memory, so that the first search spends no time on either.
+    fn get_ready(&mut self) -> Result<()> {
+        if self.engine.is_none() {
+            let engine = self.take_engine()?;
+            self.engine.insert(engine).allocate(self.game.rules())?;
+        }
         Ok(())
     }
 

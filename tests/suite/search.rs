@@ -161,6 +161,20 @@ fn the_shipped_model_finds_a_win_by_baring_that_its_priors_overlook() {
 }
 
 #[test]
+fn alpha_beta_does_not_stop_at_a_slower_mate() {
+    for (fen, proof) in
+        [("2R5/8/8/1k6/5r2/8/8/1Kq1RR2 w", Proof::Win(5)), ("8/8/8/R5K1/8/8/3R2Q1/1q4k1 b", Proof::Loss(4))]
+    {
+        let (game, mut options) =
+            (Game::from_fen(Rules::default(), Some(fen)).unwrap(), EngineOptions::default());
+        options.algorithm = Algorithm::AlphaBeta;
+        let found =
+            search(&mut Engine::new(Network::shipped(game.rules()).unwrap(), options), &game, 100_000);
+        assert_eq!(found.proof, Some(proof), "{fen}");
+    }
+}
+
+#[test]
 fn the_tree_is_reused_but_only_new_playouts_are_counted() {
     for preset in ["chaturanga", "sarvatobhadra"] {
         let mut game = Game::start(Rules::preset(preset).unwrap());

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::counts::SIDE_COUNTS;
 use super::features::{ActiveFeatures, Features, RowChanges};
 use super::lanes::{F32s, I16s, LANES};
+use crate::random::scramble;
 
 /// The first layer's 1.0 as an integer.
 pub(crate) const UNIT: i16 = 1024;
@@ -22,7 +23,8 @@ pub(super) struct Layer {
     rows: Vec<I16s>,
     row_checksums: Vec<i32>,
     bias: Vec<I16s>,
-    /// What a checksum multiplies each unit by. They differ, so that two wrapped sums do not cancel.
+    /// What a checksum multiplies each unit by. They are odd and random, so one wrapped sum always
+    /// shows, and several cancel about once in 30,000 times.
     checksum_factors: Vec<I16s>,
 }
 
@@ -31,8 +33,9 @@ impl Layer {
     pub fn new<'a>(rows: impl Iterator<Item = &'a [f32]>, bias: &[f32], columns: Range<usize>) -> Self {
         let blocks = columns.len() / LANES;
         let rows: Vec<I16s> = rows.flat_map(|row| quantised(&row[columns.clone()])).collect();
-        let factors =
-            |block: usize| I16s(std::array::from_fn(|lane| (2 * (block * LANES + lane) + 1) as i16));
+        let factors = |block: usize| {
+            I16s(std::array::from_fn(|lane| scramble((block * LANES + lane) as u64) as i16 | 1))
+        };
         let checksum_factors: Vec<I16s> = (0..blocks).map(factors).collect();
         Self {
             blocks,
@@ -99,10 +102,12 @@ impl Accumulator {
         units: &mut [F32s],
     ) {
         self.active.move_to(features, counts, changes);
+        let mut expected = self.checksum;
         for &(row, times) in changes.as_slice() {
-            self.checksum =
-                self.checksum.wrapping_add(layer.row_checksums[usize::from(row)].wrapping_mul(times.into()));
+            expected =
+                expected.wrapping_add(layer.row_checksums[usize::from(row)].wrapping_mul(times.into()));
         }
+        self.checksum = expected;
         let mut first = 0;
         while first < layer.blocks {
             first += match layer.blocks - first {

@@ -59,6 +59,20 @@ fn sums_beyond_16_bits_are_evaluated_correctly() {
 }
 
 #[test]
+fn sums_that_wrap_in_opposite_directions_do_not_cancel() {
+    let (mut tensors, position) = (scaled("input.bias", 1.0), Position::start(Rules::default()));
+    let rows = tensors.get_mut("input.weight").unwrap();
+    rows.values
+        .chunks_mut(rows.shape[1])
+        .for_each(|row| row[..4].copy_from_slice(&[1.25, -1.25, -1.25, 1.25]));
+    let weights =
+        SparseWeights::new(SparseShape::default(), Orientation::Mirroring, &tensors).unwrap().into();
+    let ((expected, largest), found) =
+        (plain_value(&tensors, &position), Nnue::new(&weights).value(&position, &Threats::of(&position)));
+    assert!(largest > 32.0 && (found.value() - expected.value()).abs() < 2e-3, "{found:?} {expected:?}");
+}
+
+#[test]
 fn weights_that_cannot_be_evaluated_are_refused_by_name() {
     for (name, factor) in
         [("value.weight", 1e38), ("policy.weight", 1e30), ("input.weight", 1e3), ("input.bias", 100.0)]

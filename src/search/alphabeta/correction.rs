@@ -1,50 +1,76 @@
-//! What the search has found the network to get wrong in this game. A small network misjudges a
-//! whole keys alike, so errors are kept by the Padatis and by each side's other pieces.
+//! Correction history: what the search has found the network to get wrong in this game. A small
+//! network misjudges like positions alike, so errors are kept by parts of the position.
 
+use super::history::PieceTo;
 use crate::game::{Kind, Position, Side};
-use crate::random::scramble;
+use crate::search::tunables::Params;
 
-const SLOTS: usize = 1 << 12;
-/// An entry is in 256ths of a centipawn, and approaches but never passes this.
-const LARGEST: i32 = 100 << 8;
+const TABLES: usize = 4;
+const SLOT_BITS: u32 = 12;
+/// An entry is in 128ths of a centipawn, and approaches but never passes this.
+const MAX_ENTRY: i32 = 200 << 7;
 
-pub(super) struct CorrectionHistory([Box<[[i16; 2]; SLOTS]>; 3]);
+/// By table, slot and side to move.
+pub(super) struct CorrectionHistory(Box<[[[i16; 2]; 1 << SLOT_BITS]; TABLES]>);
 
 /// A position's entries.
 #[derive(Clone, Copy)]
 pub(super) struct CorrectionKeys {
-    slots: [usize; 3],
-    mover: usize,
+    slots: [u16; TABLES],
+    mover: u8,
 }
 
 impl CorrectionKeys {
+    /// By the Padatis, by each side's other pieces, and by the last two moves.
     #[inline(always)]
-    pub fn of(position: &Position) -> Self {
+    pub fn of(position: &Position, [last, before, _]: [PieceTo; 3]) -> Self {
+        let mix = |bits: u64| (bits ^ bits >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let [white, black] = [Side::White, Side::Black].map(|side| position.army(side).0);
         let padatis = position.all(Kind::Padati).0;
-        let keys = [scramble(white & padatis) ^ (black & padatis), white & !padatis, black & !padatis];
-        Self { slots: keys.map(|key| scramble(key) as usize), mover: position.mover().index() }
+        let keys = [
+            mix(white & padatis) ^ (black & padatis),
+            white & !padatis,
+            black & !padatis,
+            (last.index() * PieceTo::COUNT + before.index()) as u64,
+        ];
+        let mut slots = [0; TABLES];
+        for (slot, key) in slots.iter_mut().zip(keys) {
+            *slot = (mix(key) >> (64 - SLOT_BITS)) as u16;
+        }
+        Self { slots, mover: position.mover().index() as u8 }
+    }
+
+    #[inline(always)]
+    fn place(self, table: usize) -> (usize, usize) {
+        (usize::from(self.slots[table]) % (1 << SLOT_BITS), usize::from(self.mover & 1))
     }
 }
 
 impl CorrectionHistory {
     pub fn new() -> Self {
-        Self(std::array::from_fn(|_| Box::new([[0; 2]; SLOTS])))
+        Self(bytemuck::zeroed_box())
     }
 
     /// The centipawns to add to the network's score.
     #[inline(always)]
-    pub fn of(&self, CorrectionKeys { slots, mover }: CorrectionKeys) -> i32 {
-        let entry = |tt: usize| i32::from(self.0[tt][slots[tt] % SLOTS][mover]);
-        (entry(0) + entry(1) + entry(2)) * 2 / (5 << 8)
+    pub fn of(&self, keys: CorrectionKeys, params: &Params) -> i32 {
+        let entry = |table: usize| {
+            let (slot, mover) = keys.place(table);
+            i32::from(self.0[table][slot][mover])
+        };
+        let weighted = entry(0) * params.correction_pawns()
+            + (entry(1) + entry(2)) * params.correction_non_pawns()
+            + entry(3) * params.correction_continuation();
+        weighted / (100 << 7)
     }
 
     /// Takes in that a search of that depth found so much more than the corrected score.
-    pub fn update(&mut self, CorrectionKeys { slots, mover }: CorrectionKeys, error: i32, depth: i32) {
-        let step = error.clamp(-150, 150) * depth.min(12) * 3;
-        for (tt, slot) in self.0.iter_mut().zip(slots) {
-            let entry = &mut tt[slot % SLOTS][mover];
-            *entry += (step - i32::from(*entry) * step.abs() / LARGEST) as i16;
+    pub fn update(&mut self, keys: CorrectionKeys, error: i32, depth: i32, params: &Params) {
+        let bonus = error.clamp(-150, 150) * depth.min(12) * params.correction_rate() / 10;
+        for (index, table) in self.0.iter_mut().enumerate() {
+            let (slot, mover) = keys.place(index);
+            let entry = &mut table[slot][mover];
+            *entry += (bonus - i32::from(*entry) * bonus.abs() / MAX_ENTRY) as i16;
         }
     }
 }

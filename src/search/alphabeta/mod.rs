@@ -3,24 +3,29 @@
 
 mod correction;
 mod frame;
+mod history;
+mod late_moves;
+mod move_loop;
 mod movepick;
 mod negamax;
+mod priors;
 mod pruning;
 mod pv;
+mod quiescence;
 mod root;
 mod score;
+mod searcher;
+mod see;
 mod transposition;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::Result;
-use correction::CorrectionHistory;
-use movepick::History;
-use negamax::{Searcher, Shared, ThreadData};
-use pv::PvTable;
 use root::RootMove;
 use score::{MATE, MAX_PLIES};
+use searcher::{Searcher, Shared, ThreadData};
+use see::PieceValues;
 use transposition::TranspositionTable;
 
 use super::time::TimeBudget;
@@ -30,6 +35,8 @@ use crate::game::{Game, Position, PositionHistory, Rules};
 use crate::network::DirectEvaluator;
 
 const MAX_DEPTH: i32 = MAX_PLIES as i32 - 20;
+/// Reductions may hide a quicker mate, so the search goes on this far beyond one.
+const PLIES_PAST_MATE: i32 = 5;
 /// Each ply takes a few kilobytes of stack.
 const STACK_BYTES: usize = 4 << 20;
 
@@ -38,6 +45,7 @@ pub(super) struct AlphaBeta<E> {
     params: Params,
     tt: TranspositionTable,
     threads: Vec<ThreadData<E>>,
+    piece_values: PieceValues,
     rules: Rules,
     lines: usize,
 }
@@ -49,19 +57,22 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
         options: &EngineOptions,
         params: Params,
     ) -> Result<Self> {
-        let thread = |evaluator| ThreadData {
-            evaluator,
-            history: History::new(),
-            corrections: CorrectionHistory::new(),
-        };
-        let threads = evaluators.map(thread).collect();
+        let mut threads: Vec<_> = evaluators.map(ThreadData::new).collect::<Result<_>>()?;
+        let piece_values = PieceValues::from_network(&mut threads[0].evaluator, rules);
         Ok(Self {
             params,
             tt: TranspositionTable::new(options.hash_mb)?,
             threads,
+            piece_values,
             rules,
             lines: options.lines,
         })
+    }
+
+    /// Forgets earlier searches, and takes all of its memory.
+    pub fn clear(&mut self) {
+        self.tt.clear();
+        self.threads.iter_mut().for_each(ThreadData::clear);
     }
 
     pub fn rules(&self) -> &Rules {
@@ -80,6 +91,7 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
         self.tt.begin_search();
         let shared = Shared {
             tt: &self.tt,
+            piece_values: self.piece_values,
             stop,
             finished: AtomicBool::new(false),
             nodes: AtomicU64::new(0),
@@ -90,16 +102,7 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
         let position = game.position();
         let mut history = PositionHistory::of(game);
         history.push(position);
-        let searcher = |thread| Searcher {
-            shared: &shared,
-            params: &self.params,
-            thread,
-            history: history.clone(),
-            pv: PvTable::new(),
-            root_depth: 0,
-            nodes: 0,
-            aborted: false,
-        };
+        let searcher = |thread| Searcher::new(&shared, thread, &self.params, history.clone());
         let mut searchers: Vec<Searcher<'_, E>> = self.threads.iter_mut().map(searcher).collect();
         let mut main_thread = searchers.swap_remove(0);
         std::thread::scope(|scope| {
@@ -133,7 +136,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
                 break;
             }
             (completed, best) = (depth, moves[..lines].to_vec());
-            let is_mate = best.iter().all(|listed| MATE - listed.score.abs() < depth);
+            let is_mate = best.iter().all(|listed| MATE - listed.score.abs() + PLIES_PAST_MATE < depth);
             if is_mate
                 || depth == deepest
                 || limits.clock.is_some() && self.is_past_soft_limit(&moves, limits)

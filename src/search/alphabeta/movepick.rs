@@ -1,97 +1,114 @@
-//! The move picker: moves in order of negative log prior (NLP), less their history scores.
+//! The move picker. It hands out moves in order of negative log prior (NLP) less history or, where
+//! only captures and checks matter, in order of exchange evaluation, which spares the policy head.
 
 use arrayvec::ArrayVec;
 
-use crate::game::{MAX_MOVES, Move, MoveList, Position, Threats};
-use crate::network::DirectEvaluator;
+use super::frame::Node;
+use super::history::NodeHistory;
+use super::priors::NLP_PER_STORED_UNIT;
+use super::see::PieceValues;
+use crate::game::{Bitboard, Checks, MAX_MOVES, Move};
+use crate::search::tunables::Params;
 
-/// A move half as likely has this much more NLP.
-pub(super) const NLP_PER_BIT: i32 = 256;
-/// History can make a move look this much more or less likely.
-const HISTORY_REACH: i32 = 3 * NLP_PER_BIT;
-const HISTORY_SCALE: i32 = 16;
-
-/// How often each move has refuted a line lately, by itself and as an answer to the last move.
-pub(super) struct History {
-    butterfly: Vec<i16>,
-    continuation: Vec<i16>,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum MoveKind {
+    Quiet,
+    Capture,
+    Check,
 }
 
-impl History {
-    pub fn new() -> Self {
-        Self { butterfly: vec![0; 2 << 12], continuation: vec![0; 2 * 6 * 64 * 64] }
-    }
-
+impl MoveKind {
     #[inline(always)]
-    fn places(position: &Position, last: Move, listed: Move) -> [usize; 2] {
-        let side = position.mover().index();
-        let kind = position.kind_at(listed.from()).map_or(0, |kind| kind.index());
-        [
-            side << 12 | usize::from(listed.code() & 0xfff),
-            ((side * 64 + last.to().index()) * 6 + kind) * 64 + listed.to().index(),
-        ]
-    }
-
-    #[inline(always)]
-    fn score(&self, position: &Position, last: Move, listed: Move) -> i32 {
-        let [butterfly, continuation] = Self::places(position, last, listed);
-        (i32::from(self.butterfly[butterfly]) + i32::from(self.continuation[continuation]))
-            / (2 * HISTORY_SCALE)
-    }
-
-    /// Rewards the move that cut off, and marks down those tried before it.
-    pub fn update(&mut self, position: &Position, last: Move, best_move: Move, failed: &[Move], step: i32) {
-        for (&listed, step) in failed.iter().map(|failed| (failed, -step)).chain([(&best_move, step)]) {
-            let [butterfly, continuation] = Self::places(position, last, listed);
-            for count in [&mut self.butterfly[butterfly], &mut self.continuation[continuation]] {
-                *count += (step - i32::from(*count) * step.abs() / (HISTORY_REACH * HISTORY_SCALE)) as i16;
-            }
+    pub fn of(node: &Node<'_>, checks: &Checks, played: Move) -> Self {
+        if checks.gives_check(node.position, played) {
+            Self::Check
+        } else if node.position.is_capture(played) {
+            Self::Capture
+        } else {
+            Self::Quiet
         }
     }
 }
 
-/// The moves of a node, handed out likeliest first.
+/// The moves of a node, each with a key. The least key comes first.
 pub(super) struct MovePicker {
-    /// The NLP in the high half and the move's code in the low, so that the least comes first.
+    /// The key in the high half and the move's code in the low.
     keys: ArrayVec<i32, MAX_MOVES>,
 }
 
 impl MovePicker {
-    #[inline(always)]
-    pub fn new(
-        evaluator: &mut impl DirectEvaluator,
-        history: Option<(&History, Move)>,
-        position: &Position,
-        threats: &Threats,
-        moves: &MoveList,
-    ) -> Self {
-        let mut priors = [1.0; MAX_MOVES];
-        if moves.len() > 1 {
-            evaluator.policy(position, threats, moves, &mut priors[..moves.len()]);
-        }
-        let key = |(&listed, prior): (&Move, &f32)| {
-            // A float's bits are its base-2 logarithm, near enough.
-            let nlp = (1_f32.to_bits() as i32 - prior.to_bits() as i32) / ((1 << 23) / NLP_PER_BIT);
-            let score = history.map_or(0, |(history, last)| history.score(position, last, listed));
-            (nlp.min(40 * NLP_PER_BIT) - score) << 16 | i32::from(listed.code())
-        };
-        Self { keys: moves.iter().zip(&priors).map(key).collect() }
+    pub fn new() -> Self {
+        Self { keys: ArrayVec::new() }
     }
 
     #[inline(always)]
-    pub fn retain(&mut self, keeps: impl Fn(Move) -> bool) {
-        self.keys.retain(|key| keeps(Move::from_code(*key as u16)));
+    fn push(&mut self, listed: Move, key: i32) {
+        self.keys.push(key << 16 | i32::from(listed.code()));
+    }
+
+    /// Adds every move, with its NLP less its history as its key.
+    #[inline(always)]
+    pub fn add_by_priors(
+        &mut self,
+        moves: &[Move],
+        nlps: &[u8],
+        history: &NodeHistory<'_>,
+        (killer, depth): (Move, i32),
+        params: &Params,
+    ) {
+        // The priors come from short searches, so history counts for more with depth.
+        let weight = 64 + params.history_depth() * depth.max(0);
+        for (&listed, &nlp) in moves.iter().zip(nlps) {
+            let bonus = ((history.score(listed, params) * weight) >> 6)
+                + params.killer_bonus() * i32::from(listed == killer);
+            self.push(listed, i32::from(nlp) * NLP_PER_STORED_UNIT - bonus);
+        }
+    }
+
+    /// Adds the captures or evasions, and the checks if they are given. A move's key is what it
+    /// loses by exchange.
+    #[inline(always)]
+    pub fn add_by_exchange(
+        &mut self,
+        node: &Node<'_>,
+        moves: &[Move],
+        checks: Option<&Checks>,
+        values: &PieceValues,
+    ) {
+        let targets = if node.in_check { Bitboard::FULL } else { node.position.army(!node.position.mover()) };
+        for &listed in moves {
+            if targets.has(listed.to())
+                || checks.is_some_and(|checks| checks.gives_check(node.position, listed))
+            {
+                self.push(listed, -values.see(node.position, node.threats, listed).clamp(-30_000, 30_000));
+            }
+        }
+    }
+
+    /// Drops the quiet moves, so that they need not be sorted.
+    #[inline(always)]
+    pub fn skip_quiets(&mut self, node: &Node<'_>, checks: &Checks) {
+        let (enemies, mut kept) = (node.position.army(!node.position.mover()), 0);
+        for place in 0..self.keys.len() {
+            let listed = Move::from_code(self.keys[place] as u16);
+            self.keys[kept] = self.keys[place];
+            kept += usize::from(enemies.has(listed.to()) | checks.gives_check(node.position, listed));
+        }
+        self.keys.truncate(kept);
     }
 }
 
 impl Iterator for MovePicker {
-    /// A move and its NLP.
+    /// A move and its key.
     type Item = (Move, i32);
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let least = self.keys.iter().copied().min()?;
-        self.keys.swap_remove(self.keys.iter().position(|&key| key == least)?);
+        // Carrying the least along and leaving the other behind needs no branch.
+        let mut least = self.keys.pop()?;
+        for key in &mut self.keys {
+            (least, *key) = (least.min(*key), least.max(*key));
+        }
         Some((Move::from_code(least as u16), least >> 16))
     }
 }

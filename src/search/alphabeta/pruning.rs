@@ -1,85 +1,102 @@
-//! Forward pruning and reductions. No piece has a given value, so a move's negative log prior (NLP)
-//! does the work that material and move counts do in other engines.
+//! What spares a node its move loop: reverse futility pruning, null move pruning and ProbCut.
 
-use super::frame::Frame;
-use super::movepick::NLP_PER_BIT;
-use crate::game::{Kind, Move, Position};
-use crate::search::tunables::Params;
+use super::frame::{Best, Frame, Node};
+use super::movepick::MovePicker;
+use super::score;
+use super::searcher::Searcher;
+use crate::game::{Kind, Move, MoveList};
+use crate::network::DirectEvaluator;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum MoveKind {
-    Quiet,
-    Capture,
-    Check,
-}
+const PROBCUT_REDUCTION: i32 = 4;
 
-impl MoveKind {
+impl<E: DirectEvaluator> Searcher<'_, E> {
+    /// The depth to search a node to, now that its static evaluation is known.
     #[inline(always)]
-    pub fn of(position: &Position, played: Move) -> Self {
-        let (kind, target) = (position.kind_at(played.from()), position.raja(!position.mover()));
-        if position.attacks_after(played, kind.unwrap_or(Kind::Raja)).has(target) {
-            Self::Check
-        } else if position.is_capture(played) {
-            Self::Capture
-        } else {
-            Self::Quiet
+    pub fn adjusted_depth(&self, node: &Node<'_>, frame: Frame) -> i32 {
+        let params = self.params;
+
+        // Hindsight extension: a much reduced move that has gained gets a ply back.
+        let has_gained = node.static_eval + self.stack.before(frame.ply, 1).static_eval < 0;
+        let depth = frame.depth
+            + i32::from(has_gained && self.stack[frame.ply].reduction >= params.hindsight_min_reduction());
+
+        // Internal iterative reduction (IIR)
+        let lacks_move = node.tt_move().is_pass() && (frame.cut_node || frame.is_pv());
+        depth - i32::from(lacks_move && depth >= params.iir_min_depth())
+    }
+
+    /// A score of beta or more, if a shortcut finds one. The frame's depth becomes what that proves.
+    #[inline(always)]
+    pub fn prune_before_moves(&mut self, node: &Node<'_>, frame: &mut Frame) -> Option<Best> {
+        if frame.is_pv() || node.in_check || score::is_decisive(frame.beta) {
+            return None;
         }
-    }
-}
-
-impl Frame {
-    /// Reverse futility pruning (RFP).
-    pub fn is_reverse_futile(self, params: &Params) -> bool {
-        let margin =
-            params.rfp_margin() * self.depth - params.rfp_improving() * i32::from(self.is_improving());
-        self.depth <= params.rfp_max_depth() && self.eval - margin >= self.beta
-    }
-
-    /// Futility pruning, and late move pruning by the prior.
-    #[inline(always)]
-    pub fn prunes(self, kind: MoveKind, nlp: i32, params: &Params) -> bool {
-        let is_futile = self.depth <= params.futility_max_depth()
-            && self.eval + params.futility_margin() * (self.depth + 1) <= self.alpha;
-        let max_nlp = params.prior_pruning_base() + params.prior_pruning_depth() * self.depth
-            - params.prior_pruning_deficit() * self.deficit();
-        let is_shallow = self.depth <= params.prior_pruning_max_depth();
-        match kind {
-            MoveKind::Quiet => is_futile || is_shallow && nlp > max_nlp,
-            MoveKind::Capture => is_shallow && nlp > max_nlp + params.prior_pruning_capture(),
-            MoveKind::Check => false,
+        if let Some(score) = self.reverse_futility(node, *frame).or_else(|| self.null_move(node, *frame)) {
+            frame.depth = 0;
+            return Some(Best::score_only(score));
         }
+        let best = self.probcut(node, *frame)?;
+        frame.depth -= PROBCUT_REDUCTION - 1;
+        Some(best)
     }
 
-    /// Late move reductions (LMR), in plies.
+    /// Reverse futility pruning (RFP)
     #[inline(always)]
-    pub fn late_move_reduction(self, kind: MoveKind, nlp: i32, params: &Params) -> i32 {
-        let hundredths = self.base_reduction(nlp, params)
-            + params.lmr_cut_node() * i32::from(self.cut_node)
-            + params.lmr_not_improving() * i32::from(!self.is_improving())
-            + params.lmr_deficit() * self.deficit() / 100
-            - params.lmr_pv() * i32::from(self.is_pv())
-            - params.lmr_noisy() * i32::from(kind != MoveKind::Quiet);
-        (hundredths / 100).clamp(0, if kind == MoveKind::Check { 1 } else { i32::MAX })
+    fn reverse_futility(&self, node: &Node<'_>, Frame { depth, beta, .. }: Frame) -> Option<i32> {
+        let params = self.params;
+        let margin = params.rfp_margin() * depth + params.rfp_quadratic() * depth * depth / 4
+            - params.rfp_improving() * i32::from(node.improving)
+            + params.rfp_correction() * node.correction_size / 100;
+        (depth <= params.rfp_max_depth() && node.eval - margin.max(0) >= beta)
+            .then_some((node.eval + beta) / 2)
     }
 
-    /// The same at the root, where a mistake costs most.
-    pub fn root_reduction(self, kind: MoveKind, nlp: i32, params: &Params) -> i32 {
-        if kind == MoveKind::Quiet { (self.base_reduction(nlp, params) / 100 - 1).max(0) } else { 0 }
-    }
-
-    pub fn history_bonus(self, params: &Params) -> i32 {
-        (params.history_bonus() * self.depth).min(params.history_max_bonus())
-    }
-
-    /// How much a move must gain to raise alpha.
+    /// Null move pruning (NMP)
     #[inline(always)]
-    fn deficit(self) -> i32 {
-        (self.alpha - self.eval).clamp(-200, 400)
+    fn null_move(&mut self, node: &Node<'_>, frame: Frame) -> Option<i32> {
+        let (params, position, lead) = (self.params, node.position, node.eval - frame.beta);
+        // Zugzwang is common without a Ratha or an Ashva.
+        let has_major_piece =
+            position.army(position.mover()).meets(position.all(Kind::Ratha) | position.all(Kind::Ashva));
+        let follows_null_move = self.stack[frame.ply].plies_from_null == 0;
+        if lead < params.nmp_margin()
+            || frame.depth < params.nmp_min_depth()
+            || follows_null_move
+            || !has_major_piece
+        {
+            return None;
+        }
+        let reduction =
+            (params.nmp_base() + params.nmp_depth() * frame.depth + params.nmp_lead() * lead.min(300) / 100)
+                / 100;
+        let next = self.make_move(position, frame, Move::PASS);
+        let score = -self.negamax(&next, frame.child(frame.depth - reduction));
+        (score >= frame.beta).then_some(if score::is_decisive(score) { frame.beta } else { score })
     }
 
+    /// ProbCut: a capture that is well above beta in a shallow search would be above it in a deep one.
     #[inline(always)]
-    fn base_reduction(self, nlp: i32, params: &Params) -> i32 {
-        let log_depth = ((self.depth * self.depth).max(1) as u32).ilog2() as i32;
-        params.lmr_base() + (log_depth + 1) * nlp * params.lmr_prior() / (2 * NLP_PER_BIT)
+    fn probcut(&mut self, node: &Node<'_>, frame: Frame) -> Option<Best> {
+        let (position, bound) = (node.position, frame.beta + self.params.probcut_margin());
+        let is_refuted = node.tt_entry.is_some_and(|entry| {
+            i32::from(entry.score) < bound && i32::from(entry.depth) > frame.depth - PROBCUT_REDUCTION
+        });
+        if frame.depth < self.params.probcut_min_depth() || is_refuted || node.eval < frame.beta {
+            return None;
+        }
+        let (mut moves, mut picker) = (MoveList::new(), MovePicker::new());
+        position.list_moves(node.threats.opponent.once, &mut moves);
+        picker.add_by_exchange(node, &moves, None, &self.shared.piece_values);
+        for (played, _) in picker.take_while(|&(_, loss)| loss < 0) {
+            let (next, trial) = (self.make_move(position, frame, played), frame.null_window(bound));
+            if -self.negamax(&next, trial.child(0)) >= bound {
+                let score = -self.negamax(&next, trial.child(frame.depth - PROBCUT_REDUCTION));
+                if score >= bound {
+                    let margin = if score::is_decisive(score) { 0 } else { bound - frame.beta };
+                    return Some(Best { score: score - margin, played });
+                }
+            }
+        }
+        None
     }
 }

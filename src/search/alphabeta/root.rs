@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::frame::Frame;
-use super::movepick::NLP_PER_BIT;
-use super::negamax::Searcher;
-use super::pruning::MoveKind;
+use super::frame::{Frame, Node};
+use super::late_moves::LateMove;
+use super::movepick::MoveKind;
+use super::priors::nlp;
 use super::pv::Pv;
 use super::score::{self, INFINITE};
-use crate::game::{Lookback, Move, Position, Threats};
+use super::searcher::Searcher;
+use crate::game::{Checks, Lookback, Move, Position, Threats};
 use crate::network::{DirectEvaluator, Wdl};
 use crate::search::Line;
 
@@ -31,6 +32,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let mut priors = vec![0.0; moves.len()];
         self.thread.evaluator.policy(position, &threats, &moves, &mut priors);
         let score = self.thread.evaluator.value(position, &threats).centipawns();
+        self.stack[0].static_eval = score;
         let mut listed: Vec<RootMove> = moves
             .into_iter()
             .zip(priors)
@@ -54,14 +56,24 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
             let (mut margin, centre) =
                 (if depth < 4 { INFINITE } else { self.params.aspiration_window() }, moves[line].score);
             let (mut alpha, mut beta) = ((centre - margin).max(-INFINITE), (centre + margin).min(INFINITE));
+            let mut fail_highs = 0;
             loop {
-                let frame = Frame::root(depth, alpha, beta);
+                let frame = Frame::root(
+                    (depth - fail_highs.min(self.params.aspiration_max_reduction())).max(1),
+                    alpha,
+                    beta,
+                );
                 let score = self.search_root(position, &mut moves[line..], frame);
                 margin = if score::is_decisive(score) { INFINITE } else { (margin * 2).min(INFINITE) };
                 match score {
                     _ if self.aborted => return,
-                    _ if score <= alpha => alpha = (score - margin).max(-INFINITE),
-                    _ if score >= beta => beta = (score + margin).min(INFINITE),
+                    _ if score <= alpha => (alpha, fail_highs) = ((score - margin).max(-INFINITE), 0),
+                    _ if score >= beta => {
+                        (beta, fail_highs) = (
+                            (score + margin).min(INFINITE),
+                            fail_highs + i32::from(!score::is_decisive(score)),
+                        )
+                    }
                     _ => break,
                 }
             }
@@ -70,12 +82,33 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
     }
 
     fn search_root(&mut self, position: &Position, moves: &mut [RootMove], mut frame: Frame) -> i32 {
+        let (threats, checks, eval) =
+            (&Threats::of(position), Checks::new(position), self.stack[0].static_eval);
+        let in_check = threats.mover_in_check(position);
+        let node = &Node {
+            position,
+            threats,
+            key: 0,
+            in_check,
+            tt_entry: None,
+            tt_pv: true,
+            static_eval: eval,
+            eval,
+            correction_size: 0,
+            improving: false,
+        };
         let mut best = -INFINITE;
         for index in 0..moves.len() {
             let (played, nodes_before) = (moves[index].played, self.nodes);
-            let nlp = (-moves[index].prior.max(1e-6).log2() * NLP_PER_BIT as f32) as i32;
-            let plies = frame.root_reduction(MoveKind::of(position, played), nlp, self.params);
-            let score = self.score_move(position, frame, played, (index > 0).then_some(plies));
+            let late = LateMove {
+                node,
+                frame,
+                kind: MoveKind::of(node, &checks, played),
+                count: index as i32,
+                nlp: nlp(moves[index].prior),
+            };
+            let score =
+                self.search_move(node, frame, played, (index > 0).then(|| late.root_reduction(self.params)));
             moves[index].nodes += self.nodes - nodes_before;
             if self.aborted {
                 break;
@@ -105,7 +138,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
 
     /// Alpha-beta carries one number, so the chance of a draw is taken from the end of the line.
     fn draw_chance_after(&mut self, root: &Position, moves: &[Move]) -> f32 {
-        let (mut history, mut position) = (self.history.clone(), root.after(moves[0]));
+        let (mut history, mut position) = (self.positions.clone(), root.after(moves[0]));
         for &played in &moves[1..] {
             history.push(&position);
             position.play_unchecked(played);

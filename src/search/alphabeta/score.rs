@@ -7,6 +7,8 @@ use crate::search::Proof;
 pub(super) const MAX_PLIES: usize = 120;
 /// A game won at the root. Each ply to the end takes one off.
 pub(super) const MATE: i32 = 30_000;
+/// A mate in four. Nothing is pruned or reduced in the search for a quicker one.
+pub(super) const SHORT_MATE: i32 = MATE - 7;
 pub(super) const INFINITE: i32 = MATE + 1;
 
 pub(super) fn is_decisive(score: i32) -> bool {

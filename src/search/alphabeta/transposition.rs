@@ -1,21 +1,43 @@
-//! The transposition table, which search threads share without locks.
+//! The transposition table (TT). Search threads share a large one without locks. Each also has a
+//! small one for the nodes near the leaves, which are most nodes and would miss the processor's cache.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
+use memmap2::MmapMut;
 
+use super::frame::Frame;
 use super::score::{MATE, is_decisive};
-use crate::game::Position;
+use crate::game::{Move, Position};
 use crate::random::scramble;
 use crate::search::prefetch::prefetch;
 
-/// The tt_entry score is at least, at most or exactly the true one.
-pub(super) const LOWER: u8 = 1;
-pub(super) const UPPER: u8 = 2;
-pub(super) const EXACT: u8 = LOWER | UPPER;
-
 const EXACT_PLIES_TO_DRAW: u32 = 16;
+const WAS_PV: u8 = 4;
+/// The bits above this count searches.
+const AGE_UNIT: u8 = 8;
+/// The priority of keeping a position's own entry: less than any other's.
+const OWN_ENTRY: i32 = -1000;
+
+/// Whether the true score is at least, at most or exactly the stored one.
+#[derive(Clone, Copy)]
+pub(super) enum Bound {
+    Lower = 1,
+    Upper = 2,
+    Exact = 3,
+}
+
+impl Bound {
+    #[inline(always)]
+    pub fn of(score: i32, frame: Frame) -> Self {
+        match score {
+            _ if score >= frame.beta => Self::Lower,
+            _ if score <= frame.alpha => Self::Upper,
+            _ => Self::Exact,
+        }
+    }
+}
 
 /// What is known of one position.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -27,49 +49,90 @@ pub(super) struct Entry {
     /// The network's own score.
     pub raw_eval: i16,
     pub depth: u8,
-    /// The bound in the low two bits, and above them the search that wrote it.
-    pub flags: u8,
+    /// The bound, [`WAS_PV`], and the age.
+    flags: u8,
 }
 
 impl Entry {
-    /// Whether the score lies beyond that one on the side where it is certain.
+    #[inline(always)]
+    pub fn new(best: Move, score: i32, raw_eval: i32, depth: i32, bound: Bound, was_pv: bool) -> Self {
+        let flags = bound as u8 | if was_pv { WAS_PV } else { 0 };
+        Self {
+            best: best.code(),
+            score: score as i16,
+            raw_eval: raw_eval as i16,
+            depth: depth.clamp(0, 255) as u8,
+            flags,
+        }
+    }
+
+    /// Whether the score is at or above a threshold as a lower bound, or below it as an upper bound.
+    #[inline(always)]
     pub fn is_bound_beyond(self, threshold: i32) -> bool {
-        self.flags & if i32::from(self.score) >= threshold { LOWER } else { UPPER } != 0
+        self.flags & if i32::from(self.score) >= threshold { Bound::Lower } else { Bound::Upper } as u8 != 0
+    }
+
+    pub fn is_lower_bound(self) -> bool {
+        self.flags & Bound::Lower as u8 != 0
+    }
+
+    pub fn was_pv(self) -> bool {
+        self.flags & WAS_PV != 0
     }
 
     /// Without its bound, if that is a mate which the draw by quiet moves may come before.
     #[inline(always)]
-    pub fn valid_in(self, position: &Position) -> Self {
+    fn valid_in(self, position: &Position) -> Self {
         let score = i32::from(self.score);
         let is_too_slow = is_decisive(score) && MATE - score.abs() > i32::from(position.plies_to_draw());
-        Self { flags: if is_too_slow { self.flags & !EXACT } else { self.flags }, ..self }
+        Self { flags: if is_too_slow { self.flags & !(Bound::Exact as u8) } else { self.flags }, ..self }
     }
 
-    /// With a decisive score counted from so many plies further down. The table counts from the
-    /// position itself, and the search from its root.
-    pub fn with_mate_distance(self, plies: i32) -> Self {
+    /// With a mate so many plies sooner. The table counts from the position itself, and the search
+    /// from its root.
+    #[inline(always)]
+    fn with_mate_sooner_by(self, plies: i32) -> Self {
         let score = i32::from(self.score);
-        if is_decisive(score) {
-            Self { score: (score + score.signum() * plies) as i16, ..self }
-        } else {
-            self
-        }
+        Self { score: (score + if is_decisive(score) { score.signum() * plies } else { 0 }) as i16, ..self }
     }
 }
 
+/// One cache line. Each slot is the key XOR the entry, then the entry, so that a pair torn by two
+/// threads fails the key check.
+type Bucket = [[AtomicU64; 2]; 4];
+
 pub(super) struct TranspositionTable {
-    /// The key XOR the entry, then the entry: a pair torn by two threads fails the key check.
-    slots: Vec<[AtomicU64; 2]>,
+    /// Owns the memory that `buckets` points into.
+    memory: MmapMut,
+    buckets: *const [Bucket],
     age: u8,
 }
 
+// SAFETY: the pointer is to memory that the table owns, which is shared only as atomics.
+unsafe impl Send for TranspositionTable {}
+// SAFETY: as above.
+unsafe impl Sync for TranspositionTable {}
+
 impl TranspositionTable {
+    /// An empty table, whose pages the system supplies as a search touches them.
     pub fn new(megabytes: usize) -> Result<Self> {
-        let slots = bytemuck::try_zeroed_vec((megabytes << 20) / size_of::<[AtomicU64; 2]>());
-        Ok(Self {
-            slots: slots.map_err(|()| anyhow!("there is no memory for a Hash of {megabytes} MiB"))?,
-            age: 0,
-        })
+        let mut memory = MmapMut::map_anon(megabytes << 20)
+            .with_context(|| format!("there is no memory for a Hash of {megabytes} MiB"))?;
+        let buckets = std::ptr::slice_from_raw_parts(
+            memory.as_mut_ptr().cast::<Bucket>().cast_const(),
+            memory.len() / size_of::<Bucket>(),
+        );
+        Ok(Self { memory, buckets, age: 0 })
+    }
+
+    /// Empties the table, and takes all of its pages now. They can then be huge pages, which are
+    /// much faster to probe but too slow to take during a short search.
+    pub fn clear(&mut self) {
+        // Where they are refused, small pages do the same job.
+        #[cfg(target_os = "linux")]
+        let _ = self.memory.advise(memmap2::Advice::HugePage);
+        self.memory.fill(0);
+        self.age = 0;
     }
 
     /// As the draw by quiet moves nears, the same board is worth less. So the count joins the key:
@@ -86,45 +149,72 @@ impl TranspositionTable {
     }
 
     pub fn begin_search(&mut self) {
-        self.age = self.age.wrapping_add(EXACT + 1);
+        self.age = self.age.wrapping_add(AGE_UNIT);
+    }
+
+    /// The hash alone chooses the bucket, so that it can be fetched before the move is made.
+    #[inline(always)]
+    fn bucket(&self, hash: u64) -> &Bucket {
+        // SAFETY: the mapping is aligned to a page, lives as long as the table, and any bits are atomics.
+        let buckets = unsafe { &*self.buckets };
+        &buckets[((u128::from(hash) * buckets.len() as u128) >> 64) as usize]
+    }
+
+    /// Starts fetching a position's bucket, which is seldom in the processor's cache.
+    #[inline(always)]
+    pub fn prefetch(&self, hash: u64) {
+        prefetch(self.bucket(hash));
     }
 
     #[inline(always)]
-    fn slot(&self, key: u64) -> &[AtomicU64; 2] {
-        &self.slots[((u128::from(key) * self.slots.len() as u128) >> 64) as usize]
+    pub fn probe(&self, position: &Position, key: u64, ply: usize) -> Option<Entry> {
+        let mut found = 0;
+        for [check, entry] in self.bucket(position.hash()) {
+            let entry = entry.load(Relaxed);
+            found = if check.load(Relaxed) ^ entry == key { entry } else { found };
+        }
+        (found != 0)
+            .then(|| bytemuck::cast::<_, Entry>(found).valid_in(position).with_mate_sooner_by(-(ply as i32)))
     }
 
-    /// Starts fetching a slot, which is seldom in the processor's cache.
+    /// Replaces the position's own entry, unless this search has left a much deeper one, or else
+    /// the bucket's oldest and shallowest.
     #[inline(always)]
-    pub fn prefetch(&self, key: u64) {
-        prefetch(self.slot(key));
-    }
-
-    #[inline(always)]
-    pub fn probe(&self, key: u64) -> Option<Entry> {
-        let [check, entry] = self.slot(key).each_ref().map(|word| word.load(Relaxed));
-        (check ^ entry == key).then(|| bytemuck::cast(entry))
-    }
-
-    /// Keeps an entry, unless this search has left a much deeper one in its slot.
-    #[inline(always)]
-    pub fn store(&self, key: u64, mut entry: Entry) {
-        let slot = self.slot(key);
+    pub fn store(&self, position: &Position, key: u64, ply: usize, entry: Entry) {
+        let (bucket, mut least) = (self.bucket(position.hash()), i32::MAX);
+        for (place, [check, old]) in bucket.iter().enumerate() {
+            let bits = old.load(Relaxed);
+            let old: Entry = bytemuck::cast(bits);
+            let age = self.age.wrapping_sub(old.flags & !(AGE_UNIT - 1));
+            let priority = if check.load(Relaxed) ^ bits == key {
+                OWN_ENTRY
+            } else if bits == 0 {
+                OWN_ENTRY + 1
+            } else {
+                i32::from(old.depth) - i32::from(age) / 2
+            };
+            least = least.min(priority * 4 + place as i32);
+        }
+        let slot = &bucket[least as usize % 4];
         let old: Entry = bytemuck::cast(slot[1].load(Relaxed));
-        if old.flags & !EXACT == self.age && entry.flags != EXACT && old.depth > entry.depth.saturating_add(3)
+        let is_exact = entry.flags & Bound::Exact as u8 == Bound::Exact as u8;
+        if least >> 2 == OWN_ENTRY
+            && old.flags & !(AGE_UNIT - 1) == self.age
+            && !is_exact
+            && old.depth > entry.depth.saturating_add(3)
         {
             return;
         }
-        entry.flags |= self.age;
-        let entry: u64 = bytemuck::cast(entry);
-        slot[0].store(key ^ entry, Relaxed);
-        slot[1].store(entry, Relaxed);
+        let bits: u64 =
+            bytemuck::cast(Entry { flags: entry.flags | self.age, ..entry.with_mate_sooner_by(ply as i32) });
+        slot[0].store(key ^ bits, Relaxed);
+        slot[1].store(bits, Relaxed);
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{EXACT, Entry, MATE, TranspositionTable};
+    use super::{Bound, Entry, MATE, Move, TranspositionTable};
     use crate::game::{Position, Rules};
 
     fn position(quiet_moves: u16, quiet_plies: u16) -> Position {
@@ -146,8 +236,8 @@ mod tests {
     #[test]
     fn a_stored_mate_counts_only_if_it_comes_before_the_draw() {
         for score in [MATE - 21, 21 - MATE] {
-            let entry = Entry { best: 0, score: score as i16, raw_eval: 0, depth: 30, flags: EXACT };
-            assert_eq!(entry.valid_in(&position(70, 119)).flags, EXACT);
+            let entry = Entry::new(Move::PASS, score, 0, 30, Bound::Exact, false);
+            assert_eq!(entry.valid_in(&position(70, 119)).flags, Bound::Exact as u8);
             assert_eq!(entry.valid_in(&position(70, 120)).flags, 0);
         }
     }

@@ -125,9 +125,11 @@ impl SequentialHalving {
         let mut chosen = self.candidates[0].child;
         // Noise never throws away a proven result, nor walks into a proven loss.
         if tree.root().proof.is_some() || matches!(children[chosen].proof, Some(Proof::Win(_))) {
-            chosen = (0..children.len()).max_by(best_of).unwrap_or(chosen);
+            let rank = |child: &usize| children[*child].proof.map_or(0, |proof| proof.before_move().rank());
+            let by_proof = |one: &usize, other: &usize| rank(one).cmp(&rank(other)).then(best_of(one, other));
+            chosen = (0..children.len()).max_by(by_proof).unwrap_or(chosen);
         }
-        let is_preferred = policy[chosen] >= policy[preferred];
+        let is_preferred = tree.root().proof.is_some() || policy[chosen] >= policy[preferred];
         softmax(&mut policy);
         let wdl = weighted_wdl(tree, &policy);
         RootResult { chosen, is_preferred, policy, wdl }
@@ -145,9 +147,8 @@ impl SequentialHalving {
     }
 }
 
-/// The paper's completed Q: a child's value for the root's mover.
-/// A proven result lies beyond any estimate, and the more
-/// so the sooner it comes.
+/// The paper's completed Q: a child's value for the root's mover. A proven result lies beyond any
+/// estimate, and the more so the sooner it comes.
 fn completed_q(child: &Node, unvisited_value: f32) -> f32 {
     match child.proof {
         Some(Proof::Loss(plies)) => 2.0 + 8.0 / (f32::from(plies) + 4.0),
@@ -160,10 +161,11 @@ fn completed_q(child: &Node, unvisited_value: f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::{Gumbel, SequentialHalving, Tree};
-    use crate::game::{Game, Rules};
+    use crate::game::{Game, Move, Rules};
     use crate::network::Wdl;
     use crate::random;
     use crate::search::mcts::playout::Playout;
+    use crate::search::tests::MadeUp;
 
     /// Searches a root whose moves have known priors and values, and returns the visits and result.
     fn search(
@@ -199,6 +201,17 @@ mod tests {
         assert_eq!(places[result.chosen], 3);
         assert!(result.is_preferred && result.policy[result.chosen] > 0.99);
         assert!((result.wdl.value() - 0.5).abs() < 0.01);
+    }
+
+    #[test]
+    fn a_proven_win_is_played_however_little_values_count() {
+        let game = Game::from_fen(Rules::default(), Some("k7/7p/1K6/8/8/8/8/6R1 w")).unwrap();
+        let mut tree = Tree::new(&game, 0);
+        let weight = |_: &_, listed: Move| if listed.to_string() == "g1g8" { 1e-6 } else { 1.0 };
+        tree.prepare_root(&mut Playout::new(&tree), &mut MadeUp { weight, ..MadeUp::LEVEL });
+        let settings = Gumbel { simulations: 8, candidates: 4, value_scale: 0.001 };
+        let result = SequentialHalving::new(&tree, settings, &mut random::stream(1, 0)).result(&tree);
+        assert_eq!(tree.root_children()[result.chosen].played().to_string(), "g1g8");
     }
 
     #[test]

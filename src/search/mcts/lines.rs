@@ -7,7 +7,7 @@ use super::tree::Tree;
 use crate::game::Position;
 use crate::search::{Analysis, Face, Line, Proof};
 
-const LONGEST_LINE: usize = 40;
+const MAX_LINE_LENGTH: usize = 40;
 
 impl Tree {
     pub fn analysis(&self, nodes: u64, depth: u32, elapsed: Duration) -> Analysis {
@@ -57,7 +57,7 @@ impl Tree {
         while let Some(node) = next {
             moves.push(node.played());
             position.play_unchecked(node.played());
-            let goes_on = moves.len() < LONGEST_LINE && !position.awaits_roll();
+            let goes_on = moves.len() < MAX_LINE_LENGTH && !position.awaits_roll();
             let visited = self.nodes[node.children()].iter().filter(|child| goes_on && child.is_searched());
             next = visited.max_by(|one, other| preference(node, one, other));
         }

@@ -273,7 +273,7 @@ impl<S: Storage> Tree<S> {
         }
     }
 
-    /// Gives a dice node a child for each face, completed_q the node's own value until it is visited.
+    /// Gives a dice node a child for each face, which has the node's own value until it is visited.
     pub fn expand_dice(&mut self, playout: &Playout) {
         let faces = playout.position.resting_faces(playout.threats.opponent.once);
         let Node { value, draw, .. } = *self.nodes.at(playout.end().node as usize);

@@ -19,7 +19,7 @@ const GROWTH_RATE: f32 = 0.007_071;
 pub(crate) struct Puct {
     /// The weight of the prior against the value.
     pub exploration: f32,
-    /// First play urgency (FPU): an unvisited move is taken to be completed_q its parent's value less this.
+    /// First play urgency (FPU): an unvisited move is taken to be worth its parent's value less this.
     pub fpu_reduction: f32,
 }
 

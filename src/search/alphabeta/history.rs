@@ -1,0 +1,140 @@
+//! History heuristics: how often each move has cut off lately.
+
+use crate::game::{Kind, Move, Position, Threats};
+use crate::search::tunables::Params;
+
+/// An entry approaches but never passes this.
+const MAX_ENTRY: i32 = 1 << 14;
+
+/// A move as its side, its kind and its target square.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct PieceTo(u16);
+
+impl PieceTo {
+    /// No move, or a null move.
+    pub const NONE: Self = Self(2 * 6 * 64);
+    pub const COUNT: usize = 2 * 6 * 64 + 1;
+
+    #[inline(always)]
+    pub fn of(position: &Position, played: Move) -> Self {
+        Self((position.mover().index() * 6 * 64 + kind_to(position, played)) as u16)
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
+#[inline(always)]
+fn kind_to(position: &Position, played: Move) -> usize {
+    position.kind_at(played.from()).map_or(0, Kind::index) * 64 + played.to().index()
+}
+
+type ByKindTo = [i16; 6 * 64];
+
+pub(super) struct History {
+    /// By side, by whether the origin and the target are attacked, and by both squares.
+    butterfly: Box<[[[i16; 64 * 64]; 4]; 2]>,
+    /// By an earlier move, whose side also tells whose turn it is: one table for the opponent's last
+    /// move, and one for the mover's own last two.
+    continuation: Box<[[ByKindTo; 2]; PieceTo::COUNT]>,
+    /// By side and victim.
+    capture: Box<[[ByKindTo; 6]; 2]>,
+}
+
+/// The tables that apply in one node.
+pub(super) struct NodeHistory<'a> {
+    position: &'a Position,
+    threats: &'a Threats,
+    butterfly: &'a [[i16; 64 * 64]; 4],
+    continuations: [&'a ByKindTo; 3],
+    capture: &'a [ByKindTo; 6],
+}
+
+#[inline(always)]
+fn butterfly_place(threats: &Threats, played: Move) -> (usize, usize) {
+    let attacked = |square| usize::from(threats.opponent.once.has(square));
+    (2 * attacked(played.from()) + attacked(played.to()), played.from().index() * 64 + played.to().index())
+}
+
+impl History {
+    pub fn new() -> Self {
+        Self {
+            butterfly: bytemuck::zeroed_box(),
+            continuation: bytemuck::zeroed_box(),
+            capture: bytemuck::zeroed_box(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn at<'a>(
+        &'a self,
+        position: &'a Position,
+        threats: &'a Threats,
+        earlier: [PieceTo; 3],
+    ) -> NodeHistory<'a> {
+        let (side, table) =
+            (position.mover().index(), |back: usize| &self.continuation[earlier[back].index()][back.min(1)]);
+        NodeHistory {
+            position,
+            threats,
+            butterfly: &self.butterfly[side],
+            continuations: [table(0), table(1), table(2)],
+            capture: &self.capture[side],
+        }
+    }
+
+    /// Adds a bonus, or with a negative one a malus, to a move's entries.
+    #[inline(always)]
+    pub fn update(
+        &mut self,
+        position: &Position,
+        threats: &Threats,
+        earlier: [PieceTo; 3],
+        played: Move,
+        bonus: i32,
+    ) {
+        let (side, place) = (position.mover().index(), kind_to(position, played));
+        if let Some(victim) = position.kind_at(played.to()) {
+            return add_with_gravity(&mut self.capture[side][victim.index()][place], bonus);
+        }
+        let (attacked, squares) = butterfly_place(threats, played);
+        add_with_gravity(&mut self.butterfly[side][attacked][squares], bonus);
+        self.update_continuations(earlier, PieceTo::of(position, played), bonus);
+    }
+
+    #[inline(always)]
+    pub fn update_continuations(&mut self, earlier: [PieceTo; 3], played: PieceTo, bonus: i32) {
+        for (back, earlier) in
+            earlier.into_iter().enumerate().filter(|&(_, earlier)| earlier != PieceTo::NONE)
+        {
+            let entry = &mut self.continuation[earlier.index()][back.min(1)][played.index() % (6 * 64)];
+            add_with_gravity(entry, if back == 2 { bonus / 2 } else { bonus });
+        }
+    }
+}
+
+impl NodeHistory<'_> {
+    /// How much more likely the move is than its prior says, in the units of an NLP.
+    #[inline(always)]
+    pub fn score(&self, listed: Move, params: &Params) -> i32 {
+        let place = kind_to(self.position, listed);
+        let weighted = if let Some(victim) = self.position.kind_at(listed.to()) {
+            i32::from(self.capture[victim.index()][place]) * params.history_capture()
+        } else {
+            let (attacked, squares) = butterfly_place(self.threats, listed);
+            i32::from(self.butterfly[attacked][squares]) * params.history_butterfly()
+                + i32::from(self.continuations[0][place]) * params.history_continuation_1()
+                + i32::from(self.continuations[1][place]) * params.history_continuation_2()
+                + i32::from(self.continuations[2][place]) * params.history_continuation_4()
+        };
+        weighted >> MAX_ENTRY.ilog2()
+    }
+}
+
+/// The fuller an entry is, the less a bonus adds and the more a malus takes.
+#[inline(always)]
+fn add_with_gravity(entry: &mut i16, bonus: i32) {
+    *entry += (bonus - i32::from(*entry) * bonus.abs() / MAX_ENTRY) as i16;
+}

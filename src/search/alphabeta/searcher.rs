@@ -1,0 +1,158 @@
+//! One thread's search: its state, its limits, and making a move.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::correction::CorrectionHistory;
+use super::frame::{Frame, Stack};
+use super::history::{History, PieceTo};
+use super::priors::PriorCache;
+use super::pv::PvTable;
+use super::see::PieceValues;
+use super::transposition::{Entry, TranspositionTable};
+use crate::game::{Lookback, Move, Position, PositionHistory};
+use crate::search::tunables::Params;
+
+/// The limits are looked at once in so many nodes.
+const NODES_PER_CHECK: u64 = 128;
+
+const LOCAL_TT_MB: usize = 2;
+
+/// What the threads of one search share.
+pub(super) struct Shared<'a> {
+    pub tt: &'a TranspositionTable,
+    pub piece_values: PieceValues,
+    pub stop: &'a AtomicBool,
+    pub finished: AtomicBool,
+    pub nodes: AtomicU64,
+    pub node_limit: u64,
+    pub started: Instant,
+    pub time_limit: Duration,
+}
+
+/// What one thread keeps between searches.
+pub(super) struct ThreadData<E> {
+    pub evaluator: E,
+    /// Holds its latest nodes of every depth.
+    pub local_tt: TranspositionTable,
+    pub priors: PriorCache,
+    pub history: History,
+    pub corrections: CorrectionHistory,
+}
+
+impl<E> ThreadData<E> {
+    pub fn new(evaluator: E) -> Result<Self> {
+        let local_tt = TranspositionTable::new(LOCAL_TT_MB)?;
+        Ok(Self {
+            evaluator,
+            local_tt,
+            priors: PriorCache::new(),
+            history: History::new(),
+            corrections: CorrectionHistory::new(),
+        })
+    }
+
+    /// Forgets earlier searches.
+    pub fn clear(&mut self) {
+        self.local_tt.clear();
+        (self.priors, self.history, self.corrections) =
+            (PriorCache::new(), History::new(), CorrectionHistory::new());
+    }
+}
+
+pub(super) struct Searcher<'a, E> {
+    pub shared: &'a Shared<'a>,
+    pub thread: &'a mut ThreadData<E>,
+    pub params: &'a Params,
+    /// The game's and the line's positions before the present one.
+    pub positions: PositionHistory,
+    pub stack: Stack,
+    pub pv: PvTable,
+    pub root_depth: i32,
+    pub nodes: u64,
+    pub aborted: bool,
+}
+
+impl<'a, E> Searcher<'a, E> {
+    pub fn new(
+        shared: &'a Shared<'a>,
+        thread: &'a mut ThreadData<E>,
+        params: &'a Params,
+        positions: PositionHistory,
+    ) -> Self {
+        thread.local_tt.begin_search();
+        Self {
+            shared,
+            thread,
+            params,
+            positions,
+            stack: Stack::new(),
+            pv: PvTable::new(),
+            root_depth: 0,
+            nodes: 0,
+            aborted: false,
+        }
+    }
+
+    /// Makes a move, or with the pass a null move, and notes it on the stack.
+    #[inline(always)]
+    pub fn make_move(&mut self, position: &Position, frame: Frame, played: Move) -> Position {
+        let hash = position.hash_after(played);
+        self.thread.local_tt.prefetch(hash);
+        if frame.depth > self.params.shared_tt_min_depth() {
+            self.shared.tt.prefetch(hash);
+        }
+        let parent = self.stack[frame.ply];
+        let child = &mut self.stack[frame.ply + 1];
+        (child.last, child.plies_from_null) = match played {
+            Move::PASS => (PieceTo::NONE, 0),
+            _ => (PieceTo::of(position, played), parent.plies_from_null + 1),
+        };
+        child.last_was_quiet = !played.is_pass() && !position.is_capture(played);
+        (child.reduction, child.double_extensions) = (0, parent.double_extensions);
+        position.after(played)
+    }
+
+    /// The deeper of the position's entries.
+    #[inline(always)]
+    pub fn probe(&self, position: &Position, key: u64, frame: Frame) -> Option<Entry> {
+        let local = self.thread.local_tt.probe(position, key, frame.ply);
+        if frame.depth < self.params.shared_tt_min_depth() {
+            return local;
+        }
+        self.shared
+            .tt
+            .probe(position, key, frame.ply)
+            .into_iter()
+            .chain(local)
+            .max_by_key(|entry| entry.depth)
+    }
+
+    #[inline(always)]
+    pub fn store(&self, position: &Position, key: u64, ply: usize, entry: Entry) {
+        self.thread.local_tt.store(position, key, ply, entry);
+        if i32::from(entry.depth) >= self.params.shared_tt_min_depth() {
+            self.shared.tt.store(position, key, ply, entry);
+        }
+    }
+
+    /// Which earlier positions count for a repetition at a ply.
+    #[inline(always)]
+    pub fn lookback(&self, ply: usize) -> Lookback {
+        Lookback { search_plies: ply, max_plies: self.stack[ply].plies_from_null }
+    }
+
+    #[inline(always)]
+    pub fn count_node(&mut self) {
+        self.nodes += 1;
+        if self.nodes.is_multiple_of(NODES_PER_CHECK) {
+            let shared = self.shared;
+            let nodes = shared.nodes.fetch_add(NODES_PER_CHECK, Relaxed) + NODES_PER_CHECK;
+            let told_to = shared.stop.load(Relaxed) || shared.finished.load(Relaxed);
+            self.aborted |=
+                told_to || nodes >= shared.node_limit || shared.started.elapsed() >= shared.time_limit;
+        }
+    }
+}
