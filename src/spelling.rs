@@ -1,7 +1,7 @@
 //! Messages for a name that is not among those allowed.
 
 /// A longer list is left out when one name is close.
-const LONGEST_LIST: usize = 24;
+const MAX_LISTED: usize = 24;
 
 /// Names the wrong word, the nearest allowed one if it is close, and all that are allowed.
 pub(crate) fn unknown(what: &str, typed: &str, allowed: impl IntoIterator<Item: AsRef<str>>) -> String {
@@ -18,7 +18,7 @@ pub(crate) fn unknown(what: &str, typed: &str, allowed: impl IntoIterator<Item: 
         .max_by(|one, other| likeness(one).total_cmp(&likeness(other)))
         .filter(|name| likeness(name) > 0.7)
         .map_or_else(String::new, |name| format!(" (did you mean `{name}`?)"));
-    if allowed.len() > LONGEST_LIST && !nearest.is_empty() {
+    if allowed.len() > MAX_LISTED && !nearest.is_empty() {
         return format!("unknown {what} `{typed}`{nearest}");
     }
     format!("unknown {what} `{typed}`{nearest}; allowed: {}", allowed.join(", "))

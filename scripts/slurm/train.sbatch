@@ -99,7 +99,8 @@ sleep 0.2
 if $ended_by_slurm; then
     exit "$status"
 fi
-if ((status == 0)) && run_is_finished; then
+# A trainer that is stopped in its final matches has spent its budget, but must still play them.
+if ((status == 0)) && run_is_finished && ! { ((task == 0)) && $stopping; }; then
     # Workers that are running see a finished run by themselves.
     ((task > 0)) || scancel --state=PENDING "$SLURM_ARRAY_JOB_ID"
     exit 0

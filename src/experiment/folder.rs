@@ -27,7 +27,14 @@ struct Manifest {
 
 pub(super) struct ExperimentFolder {
     path: PathBuf,
-    _lock: File,
+    lock: File,
+}
+
+impl Drop for ExperimentFolder {
+    /// Closing would not unlock it while a child that is just being started shares the file.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
+    }
 }
 
 impl ExperimentFolder {
@@ -55,7 +62,7 @@ impl ExperimentFolder {
             "another experiment is running in {name}"
         );
         files::publish_bytes(&manifest, &serde_json::to_vec(&Manifest { format_version: FORMAT_VERSION })?)?;
-        Ok(Self { path: path.to_owned(), _lock: lock })
+        Ok(Self { path: path.to_owned(), lock })
     }
 
     /// From the experiment's folder.

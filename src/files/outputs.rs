@@ -16,6 +16,7 @@ const OTHER_RUN_ENTRIES: [&str; 6] =
     ["config.toml", "starts.fen", "status.json", "ratings.json", "games", "tensorboard"];
 /// What a tournament cannot write again. The first marks its folder.
 const TOURNAMENT_ENTRIES: [&str; 3] = ["event.json", "games.pgn", "players"];
+const EXPERIMENT_ENTRIES: [&str; 3] = ["experiment.json", "experiment.lock", "matches"];
 
 /// Refuses an output that is also an input or another output, however the two are spelled or
 /// linked, and one that would replace a checkpoint or a file that a run or tournament keeps.
@@ -56,7 +57,10 @@ pub(crate) fn check_outputs_of(
         if let Some(run) = owning_run(&target).or_else(|| owning_run(output)) {
             bail!("{name} belongs to the run {}; choose another file", run.display());
         }
-        if let Some(folder) = owning_tournament(&target) {
+        if let Some(folder) = owning_folder(&target, &EXPERIMENT_ENTRIES) {
+            bail!("{name} belongs to the experiment {}; choose another file", folder.display());
+        }
+        if let Some(folder) = owning_folder(&target, &TOURNAMENT_ENTRIES) {
             ensure!(
                 tournament.is_some_and(|own| resolve(own) == folder),
                 "{name} belongs to the tournament {}; choose another file",
@@ -107,8 +111,9 @@ pub(super) fn owning_run(path: &Path) -> Option<&Path> {
     folders_with_entry(path, &entries).find(|folder| is_run(folder))
 }
 
-fn owning_tournament(path: &Path) -> Option<&Path> {
-    folders_with_entry(path, &TOURNAMENT_ENTRIES).find(|folder| folder.join(TOURNAMENT_ENTRIES[0]).is_file())
+/// The folder that keeps this file as one of its entries, of which the first marks such a folder.
+fn owning_folder<'a>(path: &'a Path, entries: &[&str]) -> Option<&'a Path> {
+    folders_with_entry(path, entries).find(|folder| folder.join(entries[0]).is_file())
 }
 
 /// The folders in which `path` is, or lies below, an entry with one of these names.

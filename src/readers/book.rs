@@ -29,11 +29,7 @@ impl Opening {
         ensure!(
             goes_on && checked.outcome().is_none(),
             "line {line}: the game is over, so it is no opening{}",
-            if game.turns().is_empty() {
-                ""
-            } else {
-                "; cut it short, which in a match --opening-plies does"
-            }
+            if game.turns().is_empty() { "" } else { "; cut it short with --opening-plies" }
         );
         Ok(Self { start: *game.start_position(), moves })
     }

@@ -43,12 +43,12 @@ pub(crate) struct Origin {
     pub source: String,
     pub number: u64,
     /// What its games cost. A trainer, which trains meanwhile, gives no time.
-    pub effort: Option<Effort>,
+    pub effort: Option<WorkDone>,
 }
 
 /// Work done, timed by the machine that did it.
 #[derive(Clone, Copy, PartialEq, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Effort {
+pub(crate) struct WorkDone {
     pub seconds: f64,
     pub playouts: u64,
 }

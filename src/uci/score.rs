@@ -8,7 +8,7 @@ use crate::search::{Line, Proof};
 /// An evaluation for the side to move. It prints as `+0.34`, or `+M5` for a forced win in five moves.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Score {
-    /// In hundredths of a Padati.
+    /// In centipawns.
     Centipawns(i32),
     /// A forced win in that many moves; a loss if it is not above zero.
     Mate(i32),

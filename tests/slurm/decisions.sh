@@ -44,6 +44,9 @@ expect 0 "echo '{\"finished\":true}' >run/status.json" "scancel --state=PENDING 
 scenario "a trainer that SIGTERM stopped is not finished"
 expect 0 "exit 0" "scontrol requeue 7_0"
 
+scenario "a trainer that is stopped in its final matches is requeued"
+expect 0 "echo '{\"finished\":true}' >run/status.json; (sleep 0.5; kill -USR1 \$PPID) & $waits_for_sigterm" "scontrol requeue 7_0"
+
 scenario "routine requeues leave the restarts to crashes, which use them up"
 expect 0 "exit 137" "scontrol requeue 7_0"
 expect 0 "exit 137" "scancel 7"

@@ -92,11 +92,9 @@ impl Word {
 
     /// A log grows with every game, and would keep the engine from ever resuming.
     fn unless_log(prefix: String, value: &str, flag: &str) -> Self {
-        let file_name = value.rsplit('/').next().unwrap_or(value);
-        let names = format!("{flag} {prefix} {file_name}").to_lowercase();
-        let is_log = names
-            .split(|letter: char| !letter.is_alphabetic())
-            .any(|part| ["log", "logfile"].contains(&part));
+        let (file_name, option) = (value.rsplit('/').next().unwrap_or(value), format!("{flag} {prefix}"));
+        let mut words = option.split(|letter: char| !letter.is_alphabetic()).chain(file_name.split('.'));
+        let is_log = words.any(|word| ["log", "logfile"].contains(&word.to_lowercase().as_str()));
         Self::new(prefix, value, (!is_log && !value.is_empty()).then(|| value.into()))
     }
 }

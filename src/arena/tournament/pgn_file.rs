@@ -23,6 +23,13 @@ pub(super) struct PgnFile {
     synced: Instant,
 }
 
+impl Drop for PgnFile {
+    /// Closing would not unlock it while an engine that is just being started shares the file.
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
+}
+
 impl PgnFile {
     /// Opens or makes the file, and keeps other processes from it.
     pub fn lock(path: &Path) -> Result<Self> {
@@ -41,13 +48,18 @@ impl PgnFile {
         &self.path
     }
 
-    /// Gives `on_game` each game, and cuts off a last one that we did not write to its end.
-    pub fn recover(&mut self, on_game: impl FnMut(&PgnGame) -> Result<()>) -> Result<()> {
-        let recovered = if self.is_file { self.read_and_repair(on_game) } else { Ok(()) };
+    /// Gives `on_game` each game, and cuts off a last one of this event that we did not write to its
+    /// end. Says whether it cut one.
+    pub fn recover(&mut self, event: &str, on_game: impl FnMut(&PgnGame) -> Result<()>) -> Result<bool> {
+        let recovered = if self.is_file { self.read_and_repair(event, on_game) } else { Ok(false) };
         recovered.with_context(|| format!("cannot add games to {}", self.path.display()))
     }
 
-    fn read_and_repair(&mut self, mut on_game: impl FnMut(&PgnGame) -> Result<()>) -> Result<()> {
+    fn read_and_repair(
+        &mut self,
+        event: &str,
+        mut on_game: impl FnMut(&PgnGame) -> Result<()>,
+    ) -> Result<bool> {
         let mut reader = PgnReader::new(BufReader::with_capacity(1 << 16, &self.file));
         // Where the last game with a result ends, and a game without one, which may be torn.
         let (mut whole, mut unterminated) = (0, None::<PgnGame>);
@@ -69,13 +81,13 @@ impl PgnFile {
         self.file.seek(SeekFrom::Start(whole))?;
         (&self.file).take(MAX_GAME_BYTES).read_to_end(&mut tail)?;
         let is_all = whole + tail.len() as u64 == self.file.metadata()?.len();
-        if is_all && is_torn_game(&tail) {
+        if is_all && is_torn_game(&tail, event) {
             let gap: &[u8] = if whole > 0 { b"\n\n" } else { b"" };
             if tail != gap {
                 self.file.set_len(whole)?;
                 self.file.write_all(gap)?;
             }
-            return Ok(());
+            return Ok(tail.contains(&b'['));
         }
         ending?;
         if let Some(game) = unterminated {
@@ -90,7 +102,7 @@ impl PgnFile {
         if !tail.ends_with(b"\n\n") {
             self.file.write_all(b"\n\n")?;
         }
-        Ok(())
+        Ok(false)
     }
 
     pub fn append(&mut self, game: &str) -> Result<()> {

@@ -16,7 +16,7 @@ use crate::random::{self, Random};
 use crate::stats::Sprt;
 
 /// Every `Event` tag begins with this.
-pub(super) const EVENT_PREFIX: &str = "chaturanga-eval ";
+const EVENT_PREFIX: &str = "chaturanga-eval ";
 
 pub(super) struct Plan {
     pub rules: Rules,

@@ -25,7 +25,7 @@ impl Tournament {
     /// Counts our own games of the file, which then takes the new ones.
     pub(super) fn resume(&mut self, mut file: PgnFile) -> Result<()> {
         let (event, mut found) = (self.plan.event_tag(), Found::default());
-        file.recover(|game| {
+        let was_cut = file.recover(&event, |game| {
             if game.tag("Event") == Some(&event) {
                 return self.resume_game(game, &mut found);
             }
@@ -41,6 +41,7 @@ impl Tournament {
         let Found { identified, unidentified, outdated, changed_player, other_events } = found;
         let player = changed_player.unwrap_or_default();
         let notices = [
+            (was_cut, format!("the last game of {name} was cut short, so it is removed and played again")),
             (other_events > 0, format!("{name} holds {other_events} games of other events, which stay but do not count")),
             (
                 outdated > 0,

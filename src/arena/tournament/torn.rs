@@ -1,6 +1,5 @@
 //! Recognising a game that we were writing when a crash cut it short, the only text that we ever delete.
 
-use super::plan::EVENT_PREFIX;
 use crate::arena::roster::PlayerTags;
 use crate::game::Side;
 use crate::readers::read_pgn_game;
@@ -11,12 +10,13 @@ const GAME_TAGS: &str =
 /// The characters of our comments: `[%roll 4] book`, `+0.34/7 0.021s` and `-M5/9`.
 const COMMENT_CHARACTERS: &str = "[%roll]book+-M./s0123456789 ";
 
-/// Whether a file's tail is empty, or is exactly the beginning of one game as we write it.
-pub(super) fn is_torn_game(tail: &[u8]) -> bool {
+/// Whether a file's tail is empty, or is exactly the beginning of one game of that event as we
+/// write it. Another event's game would never be played again.
+pub(super) fn is_torn_game(tail: &[u8], event: &str) -> bool {
     let tail = String::from_utf8_lossy(tail);
     // A power cut can leave zeros where the last blocks should be.
     let tail = tail.trim_end_matches('\0').trim_start();
-    let first_tag = format!("[Event \"{EVENT_PREFIX}");
+    let first_tag = format!("[Event \"{event}");
     if !tail.starts_with(&first_tag) {
         return first_tag.starts_with(tail);
     }

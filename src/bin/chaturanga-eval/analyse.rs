@@ -96,9 +96,11 @@ fn as_text(game: &Game, analysis: &Analysis) -> String {
         ));
     }
     for roll @ Face { kind, probability, lines, .. } in &analysis.faces {
-        let line = lines
-            .first()
-            .map_or("cannot answer the check".into(), |line| principal_variation(position, line));
+        let line = match lines.first() {
+            None => "cannot answer the check".into(),
+            Some(line) if line.visits == 0 => String::new(),
+            Some(line) => principal_variation(position, line),
+        };
         let (face, name) = (kind.face(), kind.to_string());
         rows.push(format!(
             "{face} {name:7} {:5.1}% {}  {line}",

@@ -64,6 +64,24 @@ pub(crate) fn for_new_run(
     Ok((config, network))
 }
 
+/// Names the settings that are riskier for a trained network than those of the recipe `continue`.
+pub(crate) fn warning_for_continuing(settings: &Settings) -> Result<Option<String>> {
+    let mut safe = Settings::default();
+    safe.apply_toml(super::CONTINUE_RECIPE)?;
+    let (ours, limit) = (&settings.training, &safe.training);
+    let checks = [
+        ("training.learning_rate", ours.learning_rate > limit.learning_rate),
+        ("training.warmup_positions", ours.warmup_positions < limit.warmup_positions),
+        ("training.window_base", ours.window_base < limit.window_base),
+        ("selfplay.simulations", settings.selfplay.simulations < safe.selfplay.simulations),
+    ];
+    let keys: Vec<&str> =
+        checks.into_iter().filter(|&(_, is_riskier)| is_riskier).map(|(key, _)| key).collect();
+    Ok((!keys.is_empty()).then(|| {
+        format!("the network may get weaker at first: these settings override what --from chooses to keep it safe: {}", keys.join(", "))
+    }))
+}
+
 /// A path as [`super::run_config::Provenance`] records it.
 pub(crate) fn absolute(path: &Path) -> Result<String> {
     Ok(std::path::absolute(path)?.display().to_string())
@@ -79,4 +97,21 @@ fn apply(request: &Request, mut settings: Settings) -> Result<Settings> {
     };
     settings.validate()?;
     Ok(settings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Request, for_new_run, warning_for_continuing};
+
+    #[test]
+    fn continuing_warns_only_of_settings_that_override_the_safe_ones() {
+        let warning = |settings: &[&str]| {
+            let mut request = Request::new("unused");
+            (request.from, request.settings) =
+                (Some("shipped".into()), settings.iter().map(|&text| text.into()).collect());
+            warning_for_continuing(&for_new_run(&request, None).unwrap().0.settings).unwrap()
+        };
+        assert_eq!(warning(&["training.learning_rate=1e-4"]), None);
+        assert!(warning(&["training.learning_rate=0.003"]).unwrap().ends_with(": training.learning_rate"));
+    }
 }

@@ -9,7 +9,7 @@ use super::other_run;
 use super::shard_index::{Location, OWN_SOURCE, ShardName};
 use super::shard_scanner::{ShardScanner, read_checked};
 use super::window::Window;
-use crate::store::shard::{Effort, Shard};
+use crate::store::shard::{Shard, WorkDone};
 use crate::store::{GameRecord, RunFolder};
 use crate::train::config::settings::Settings;
 use crate::train::metrics::selfplay_counts::SelfPlayCounts;
@@ -143,7 +143,7 @@ impl ReplayBuffer {
         if !self.unwritten.games.is_empty() {
             let name = self.unused_name(state)?;
             let UnwrittenGames { games, positions, playouts } = std::mem::take(&mut self.unwritten);
-            let origin = Some(name.origin(Some(Effort { seconds: 0.0, playouts })));
+            let origin = Some(name.origin(Some(WorkDone { seconds: 0.0, playouts })));
             Shard { origin, games }.write(&self.run, &name.path(&self.run))?;
             state.shards.add(name, positions);
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::store::RunFolder;
-use crate::store::shard::{Effort, Origin};
+use crate::store::shard::{Origin, WorkDone};
 
 /// The folder below `games/` of the trainer's own shards.
 pub(crate) const OWN_SOURCE: &str = "trainer";
@@ -30,7 +30,7 @@ impl ShardName {
         run.games_path().join(&self.source).join(format!("{:08}.h5", self.number))
     }
 
-    pub fn origin(&self, effort: Option<Effort>) -> Origin {
+    pub fn origin(&self, effort: Option<WorkDone>) -> Origin {
         Origin { source: self.source.clone(), number: self.number, effort }
     }
 }

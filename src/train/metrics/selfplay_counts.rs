@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::store::shard::Effort;
+use crate::store::shard::WorkDone;
 use crate::store::{GameRecord, Metrics, WorkerRate};
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(crate) struct SelfPlayCounts {
 struct WorkerCounts {
     games: u64,
     generations_behind: u64,
-    effort: Effort,
+    effort: WorkDone,
 }
 
 impl SelfPlayCounts {
@@ -39,7 +39,7 @@ impl SelfPlayCounts {
     }
 
     /// Notes who played a shard that came while the trainer was at that generation.
-    pub fn add_worker(&mut self, worker: &str, games: &[GameRecord], effort: Effort, generation: u32) {
+    pub fn add_worker(&mut self, worker: &str, games: &[GameRecord], effort: WorkDone, generation: u32) {
         let sums = self.workers.entry(worker.to_owned()).or_default();
         sums.games += games.len() as u64;
         sums.generations_behind +=

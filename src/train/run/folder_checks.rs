@@ -4,6 +4,7 @@ use std::fs;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::lock::Lock;
 use super::state::State;
 use super::status::Status;
 use crate::network::CheckpointInfo;
@@ -12,8 +13,8 @@ use crate::store::run::exists;
 use crate::train::config::run_config::RunConfig;
 use crate::train::config::settings::Settings;
 
-const HOW_TO_REPAIR_CONFIG: &str =
-    "restore the file, or delete it to have it written anew from trainer.state";
+const HOW_TO_REPAIR_CONFIG: &str = "restore the file, or move it away: the settings then come from trainer.state \
+     or, if it has none, from --config and --rules";
 
 /// Refuses a folder without weights in which a new run would overwrite or adopt something. Returns
 /// the settings of an earlier start that was killed before its first save.
@@ -33,6 +34,11 @@ pub(super) fn check_unused(run: &RunFolder) -> Result<Option<RunConfig>> {
              --run, and pass a file of settings with --config"
         )
     })?;
+    ensure!(
+        stored.is_none() || Lock::was_ever_taken(run)?,
+        "{folder} is not a run, and a new one would overwrite its config.toml; choose another --run, and pass \
+         the file with --config"
+    );
     // A start that was killed leaves an empty metrics file at most.
     let has_content = |path: &std::path::PathBuf| fs::metadata(path).is_ok_and(|file| file.len() > 0);
     let mut others = vec![run.metrics_path(), Status::path(run), run.ratings_path()];

@@ -40,6 +40,11 @@ impl Lock {
         }
     }
 
+    /// Whether a trainer has ever started in that folder.
+    pub fn was_ever_taken(run: &RunFolder) -> Result<bool> {
+        crate::store::run::exists(&run.path().join(FILE_NAME))
+    }
+
     /// Fails if the run's path no longer leads to the locked file, so that nothing more may be written there.
     pub fn verify(&self) -> Result<()> {
         let is_gone = match fs::metadata(self.folder.join(FILE_NAME)) {

@@ -63,6 +63,9 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
         request::for_new_run(request, stored.clone())?
     };
     let settings = config.settings.clone();
+    if from.is_some() {
+        notices.extend(request::warning_for_continuing(&settings)?);
+    }
     let starts = if has_weights {
         starts::of_resumed_run(request, &run, &config, &mut notices)?
     } else {
@@ -115,6 +118,9 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
     remove_unfinished(&run)?;
     run.write(&run.config_path(), state.config.insert(config.to_toml()?).as_bytes())?;
     starts::write_copy(&run, &starts)?;
+    if let Some(last) = lines.last().filter(|last| is_new && last.generation > generation) {
+        run.write(&old_metrics_path(&run, last.generation), &fs::read(run.metrics_path())?)?;
+    }
     let metrics_log = MetricsLog::open(&run, lines, state.info.progress.generation)?;
     match metrics_log.last() {
         Some(last) if is_new => {
@@ -142,6 +148,11 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
     })
 }
 
+/// Where the metrics go when a run has to go back to an earlier checkpoint.
+fn old_metrics_path(run: &RunFolder, reached: u32) -> PathBuf {
+    run.path().join(format!("metrics-to-generation-{reached}.jsonl"))
+}
+
 fn newest_checkpoint(run: &RunFolder) -> Result<Option<PathBuf>> {
     Ok(if exists(&run.latest())? {
         Some(run.latest())
@@ -167,10 +178,12 @@ fn fallback_checkpoint(
         "{folder} reached generation {reached}, but its trained weights are gone and only {path} is left; \
          restore trainer.state or a checkpoint, or start another --run with --games-from {folder}"
     );
-    let lost = if reached > generation {
-        format!(", and repeats generations up to {reached}")
-    } else {
-        String::new()
+    let lost = match reached > generation {
+        true => format!(
+            "; the metrics up to generation {reached} stay in {}",
+            old_metrics_path(run, reached).display()
+        ),
+        false => String::new(),
     };
     notices.push(format!(
         "there is no trainer.state, so the run resumes from {path} with a fresh optimiser{lost}"

@@ -38,11 +38,11 @@ fn without_ids(pgn: &str) -> String {
 fn a_changed_engine_or_file_of_its_command_inherits_no_games() {
     let dir = TestDir::new();
     let script = include_str!("mock_engine.sh");
-    [("mock.sh", script), ("net", "1"), ("engine.log", "")]
+    [("mock.sh", script), ("log-loss.net", "1"), ("engine.log", "")]
         .iter()
         .for_each(|(name, text)| dir.write(name, text));
     // The mock writes `pids` whenever it starts.
-    let players = "'uci:sh @mock.sh illegal --net=@net @engine.log @pids' random --rules shatranj --games 2 --max-moves 1";
+    let players = "'uci:sh @mock.sh illegal --net=@log-loss.net @engine.log @pids' random --rules shatranj --games 2 --max-moves 1";
     let games_in_file = || {
         assert_eq!(dir.call(&format!("match {players} --pgn m.pgn"))["games"], 2);
         games(&dir.read("m.pgn")).len()
@@ -54,9 +54,9 @@ fn a_changed_engine_or_file_of_its_command_inherits_no_games() {
     dir.write("mock.sh", format!("{script}# rebuilt\n"));
     assert_eq!(games_in_file(), 4);
     dir.call_fails(&format!("tournament {players} --out t"), &["games.pgn: line 1: sh has been rebuilt"]);
-    dir.write("net", "2");
+    dir.write("log-loss.net", "2");
     assert_eq!(games_in_file(), 6);
-    dir.write("net", "1");
+    dir.write("log-loss.net", "1");
     assert_eq!(games_in_file(), 6, "a restored engine has its own games again");
 }
 

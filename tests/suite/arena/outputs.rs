@@ -48,6 +48,16 @@ fn an_edited_last_game_is_an_error_with_its_line_and_is_never_cut() {
 }
 
 #[test]
+fn another_events_unfinished_game_is_never_cut() {
+    let dir = TestDir::new();
+    dir.call(MATCH);
+    let unfinished = dir.read("games.pgn").trim_end().strip_suffix("1/2-1/2").unwrap().to_owned();
+    dir.write("games.pgn", &unfinished);
+    dir.call(&format!("{MATCH} --seed 1"));
+    assert!(dir.read("games.pgn").starts_with(&unfinished));
+}
+
+#[test]
 fn a_torn_game_with_dice_times_and_trailing_zeros_is_played_again() {
     let dir = TestDir::new();
     let command =
@@ -85,7 +95,7 @@ fn an_output_that_is_an_input_is_refused_however_it_is_spelled() {
 #[test]
 fn the_files_of_a_run_or_a_tournament_are_refused_as_outputs() {
     let dir = TestDir::new();
-    ["run/config.toml", "run/trainer.state", "t/event.json", "notes/config.toml"]
+    ["run/config.toml", "run/trainer.state", "t/event.json", "e/experiment.json", "notes/config.toml"]
         .iter()
         .for_each(|name| dir.write(name, ""));
     symlink("run", dir.path("link")).unwrap();
@@ -102,6 +112,7 @@ fn the_files_of_a_run_or_a_tournament_are_refused_as_outputs() {
             assert!(check(&format!("{folder}/{name}")).unwrap_err().contains("belongs to the run"), "{name}");
         }
     }
+    assert!(check("e/experiment.json").unwrap_err().contains("belongs to the experiment"));
     assert!(check("t/games.pgn").unwrap_err().contains("belongs to the tournament"));
     ["run/report.html", "run/games.pgn", "t/elo.svg", "notes/games/a.pgn"]
         .iter()

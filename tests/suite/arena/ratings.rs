@@ -98,7 +98,7 @@ fn joint_intervals_cover_the_truth_95_times_in_100() {
         }
         let (ratings, advantages) = (covered as f64 / (5 * events) as f64, advantages as f64 / events as f64);
         println!(
-            "bias {most_bias}, {gauntlet_players} gauntlet_players: ratings {ratings}, advantage {advantages}"
+            "bias {most_bias}, {gauntlet_players} gauntlet players: ratings {ratings}, advantage {advantages}"
         );
         assert!(
             (0.925..0.975).contains(&ratings) && (0.91..0.985).contains(&advantages),

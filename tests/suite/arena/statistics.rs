@@ -72,8 +72,8 @@ fn a_perfect_score_gives_the_exact_binomial_bound() {
 pub fn simulated_game(expected: f64, bias: f64, drawishness: f64, random: &mut Random) -> usize {
     let expected = expected + bias * expected.min(1.0 - expected);
     let draw = drawishness * 2.0 * expected.min(1.0 - expected);
-    let luck: f64 = random.random();
-    usize::from(luck < expected + draw / 2.0) + usize::from(luck < expected - draw / 2.0)
+    let sample: f64 = random.random();
+    usize::from(sample < expected + draw / 2.0) + usize::from(sample < expected - draw / 2.0)
 }
 
 pub fn expected_score(elo: f64) -> f64 {

@@ -65,9 +65,22 @@ fn a_run_whose_weights_were_deleted_keeps_its_metrics_and_games() {
 }
 
 #[test]
+fn a_run_that_goes_back_to_an_early_checkpoint_keeps_a_copy_of_its_metrics() {
+    let run = Run::trained(2, &[]);
+    let metrics = run.bytes("metrics.jsonl");
+    for name in ["trainer.state", "latest.safetensors", "checkpoints/gen-000002.safetensors"] {
+        fs::remove_file(run.file(name)).unwrap();
+    }
+    assert_names(&run.train(2, &[]).unwrap(), &["metrics-to-generation-2.jsonl"]);
+    assert!(run.bytes("metrics-to-generation-2.jsonl") == metrics);
+}
+
+#[test]
 fn a_folder_that_is_no_run_keeps_its_own_files() {
+    let copied = String::from_utf8(Run::trained(1, &[]).bytes("config.toml")).unwrap() + "# My notes.\n";
     for (name, text) in [
         ("config.toml", "# Mine.\nseed = 5\n"),
+        ("config.toml", &copied),
         ("config.toml", "[server]\nport = 80\n"),
         ("metrics.jsonl", "{}\n"),
         ("status.json", "{}"),

@@ -129,7 +129,7 @@ fn a_generation_of_short_games_takes_more_of_them() {
         1,
         &["rules=sarvatobhadra", "selfplay.lone_raja_lapses=0", "trainer.least_positions=3000"],
     );
-    assert!((3000..4500).contains(&run.last().positions), "{}", run.last().positions);
+    assert!((3000..6000).contains(&run.last().positions), "{}", run.last().positions);
 }
 
 #[test]

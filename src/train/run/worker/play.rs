@@ -9,7 +9,7 @@ use super::end_of_run::EndOfRun;
 use super::{WorkEvent, WorkSummary};
 use crate::network::Network;
 use crate::selfplay::{GameSpec, SelfPlay};
-use crate::store::shard::{Effort, Shard};
+use crate::store::shard::{Shard, WorkDone};
 use crate::store::{GameRecord, RunFolder};
 use crate::train::config::run_config::RunConfig;
 use crate::train::config::settings::Settings;
@@ -100,7 +100,7 @@ impl Worker<'_> {
         self.summary.games += games.len() as u64;
         self.summary.playouts += playouts;
         self.summary.seconds += seconds;
-        Shard { origin: Some(self.next_shard.origin(Some(Effort { seconds, playouts }))), games }
+        Shard { origin: Some(self.next_shard.origin(Some(WorkDone { seconds, playouts }))), games }
             .write(self.run, &path)?;
         self.next_shard.number += 1;
         (self.on_event)(WorkEvent::Delivered(&self.summary));
