@@ -1,5 +1,6 @@
 //! Policy/value networks: their inputs, their checkpoint files and evaluating them.
 
+mod cache;
 mod checkpoint;
 pub(crate) mod device;
 mod evaluator;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+pub(crate) use cache::Cached;
 pub(crate) use checkpoint::Checkpoint;
 pub use checkpoint::{Architecture, CheckpointInfo, Progress};
 pub use device::DeviceChoice;

@@ -17,7 +17,7 @@ use crate::game::{Game, Rules};
 #[cfg(feature = "torch")]
 use crate::network::resnet::ResnetEvaluator;
 use crate::network::sparse::{Nnue, SparseWeights};
-use crate::network::{Backend, Network};
+use crate::network::{Backend, Cached, Network};
 use crate::spelling;
 
 /// How an engine searches.
@@ -200,7 +200,7 @@ impl Engine {
                 if threads > 1 && self.pool.is_none() {
                     self.pool = Some(ThreadPoolBuilder::new().num_threads(threads).build()?);
                 }
-                let mut evaluators: Vec<_> = (0..threads).map(|_| Nnue::new(weights)).collect();
+                let mut evaluators: Vec<_> = (0..threads).map(|_| Cached::new(Nnue::new(weights))).collect();
                 search.search_direct(&mut evaluators, self.pool.as_ref(), game, control)
             }
             #[cfg(feature = "torch")]

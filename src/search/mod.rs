@@ -2,6 +2,7 @@
 
 mod alphabeta;
 mod analysis;
+mod dispatch;
 mod engine;
 mod limits;
 pub(crate) mod mcts;

@@ -7,8 +7,8 @@ use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterato
 use super::game::GameInPlay;
 use super::{GameSpec, PlayedGames};
 use crate::game::Position;
-use crate::network::DirectEvaluator;
 use crate::network::sparse::{Nnue, SparseWeights};
+use crate::network::{Cached, DirectEvaluator};
 use crate::search::mcts::playout::Playout;
 use crate::store::GameRecord;
 
@@ -22,7 +22,7 @@ pub(super) fn play(
 ) -> PlayedGames {
     let play_one = |index: usize| {
         let game = GameInPlay::new(spec, starts, first + index as u64);
-        play_game(game, &mut Nnue::new(weights), halted)
+        play_game(game, &mut Cached::new(Nnue::new(weights)), halted)
     };
     let (games, playouts): (Vec<_>, Vec<u64>) =
         (0..count as usize).into_par_iter().with_max_len(1).map(play_one).unzip();

@@ -46,19 +46,21 @@ impl Layer {
         }
     }
 
-    /// Adds rows to `N` blocks of the sums, which stay in registers meanwhile. Returns `N`.
+    /// Adds rows to `N` blocks of the sums, which stay in registers meanwhile. Returns the
+    /// checksum of the whole rows, which costs least in this loop.
     #[inline(always)]
-    fn add_rows<const N: usize>(&self, sums: &mut [I16s], first: usize, changes: &RowChanges) -> usize {
+    fn add_rows<const N: usize>(&self, sums: &mut [I16s], first: usize, changes: &RowChanges) -> i32 {
         let sums = sums[first..].first_chunk_mut::<N>().expect("the caller counted the blocks");
-        let mut held = *sums;
+        let (mut held, mut added) = (*sums, 0_i32);
         for &(row, times) in changes.as_slice() {
+            added = added.wrapping_add(self.row_checksums[usize::from(row)].wrapping_mul(times.into()));
             let row = &self.rows[usize::from(row) * self.blocks + first..][..N];
             for (sum, block) in held.iter_mut().zip(row) {
                 sum.add_times(block, times);
             }
         }
         *sums = held;
-        N
+        added
     }
 }
 
@@ -102,19 +104,14 @@ impl Accumulator {
         units: &mut [F32s],
     ) {
         self.active.move_to(features, counts, changes);
-        let mut expected = self.checksum;
-        for &(row, times) in changes.as_slice() {
-            expected =
-                expected.wrapping_add(layer.row_checksums[usize::from(row)].wrapping_mul(times.into()));
-        }
-        self.checksum = expected;
-        let mut first = 0;
+        let (mut first, before) = (0, self.checksum);
         while first < layer.blocks {
-            first += match layer.blocks - first {
-                4.. => layer.add_rows::<4>(&mut self.sums, first, changes),
-                2.. => layer.add_rows::<2>(&mut self.sums, first, changes),
-                _ => layer.add_rows::<1>(&mut self.sums, first, changes),
+            let (blocks, added) = match layer.blocks - first {
+                4.. => (4, layer.add_rows::<4>(&mut self.sums, first, changes)),
+                2.. => (2, layer.add_rows::<2>(&mut self.sums, first, changes)),
+                _ => (1, layer.add_rows::<1>(&mut self.sums, first, changes)),
             };
+            (first, self.checksum) = (first + blocks, before.wrapping_add(added));
         }
         if checksum(&self.sums, &layer.checksum_factors) != self.checksum {
             return activate_wide(layer, features, counts, max, units);

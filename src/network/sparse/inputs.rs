@@ -56,10 +56,8 @@ impl PieceStates {
     /// The global features, which belong to no square: one to a bit.
     #[inline(always)]
     pub fn globals(&self, position: &Position, threats: &Threats) -> [u64; GLOBAL_WORDS] {
-        let (mover, rules) = (position.mover(), position.rules());
-        let quiet_limit = 2 * u32::from(rules.quiet_moves);
-        let quiet_sixteenths = (16 * u32::from(position.quiet_plies())).checked_div(quiet_limit).unwrap_or(0);
-        let mut general = 1 << quiet_sixteenths.min(15);
+        let mover = position.mover();
+        let mut general = 1 << quiet_sixteenths(position);
         general |= position.roll().map_or(0, |kind| 1 << (16 + kind.index()));
         general |= side_features(position, mover, &threats.mover, &threats.opponent) << 22;
         general |= side_features(position, !mover, &threats.opponent, &threats.mover) << 43;
@@ -76,6 +74,13 @@ impl PieceStates {
         }
         [general, attacks]
     }
+}
+
+/// How far the count towards a draw by quiet moves has come, from 0 to 15.
+#[inline(always)]
+pub(crate) fn quiet_sixteenths(position: &Position) -> u32 {
+    let limit = 2 * u32::from(position.rules().quiet_moves);
+    (16 * u32::from(position.quiet_plies())).checked_div(limit).unwrap_or(0).min(15)
 }
 
 /// 21 bits about one side: the size of its army, the room of its Raja, the safe checks that it

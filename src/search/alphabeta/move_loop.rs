@@ -11,6 +11,7 @@ use crate::game::{Checks, Move, MoveList};
 use crate::network::{DirectEvaluator, MAX_CENTIPAWNS};
 
 impl<E: DirectEvaluator> Searcher<'_, E> {
+    #[inline(always)]
     pub fn search_moves(&mut self, node: &Node<'_>, mut frame: Frame) -> Best {
         let (mut moves, mut tried, mut best) = (MoveList::new(), MoveList::new(), Best::NONE);
         self.thread.priors.prefetch(node.key);
@@ -84,6 +85,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
     }
 
     /// Improves on `best` with every move but the TT move.
+    #[inline(always)]
     fn search_other_moves(
         &mut self,
         node: &Node<'_>,

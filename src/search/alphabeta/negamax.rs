@@ -8,10 +8,19 @@ use super::transposition::{Bound, Entry, TranspositionTable};
 use crate::game::{EndingFilter, Move, MoveList, Position, Threats};
 use crate::network::{DirectEvaluator, MAX_CENTIPAWNS};
 use crate::search::Proof;
+use crate::search::dispatch::with_best_instructions;
 
 impl<E: DirectEvaluator> Searcher<'_, E> {
     /// The score of a position for its mover; meaningless once `aborted`.
-    pub fn negamax(&mut self, position: &Position, mut frame: Frame) -> i32 {
+    pub fn negamax(&mut self, position: &Position, frame: Frame) -> i32 {
+        with_best_instructions(
+            #[inline(always)]
+            || self.search_node(position, frame),
+        )
+    }
+
+    #[inline(always)]
+    fn search_node(&mut self, position: &Position, mut frame: Frame) -> i32 {
         let (ply, key, params) = (frame.ply, TranspositionTable::key(position), self.params);
         self.count_node();
         self.pv.clear(ply);

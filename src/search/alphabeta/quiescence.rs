@@ -23,6 +23,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         self.search_noisy_moves(node, frame)
     }
 
+    #[inline(always)]
     fn search_noisy_moves(&mut self, node: &Node<'_>, frame: Frame) -> Best {
         let (position, params) = (node.position, self.params);
         let mut best = if node.in_check { Best::NONE } else { Best::score_only(node.eval) };

@@ -12,6 +12,7 @@ use super::tree::Tree;
 use crate::game::{EndingFilter, Lookback, MAX_MOVES, Move, MoveList, Position, PositionHistory, Threats};
 use crate::network::{DirectEvaluator, Wdl};
 use crate::search::Proof;
+use crate::search::dispatch::with_best_instructions;
 
 /// What a playout needs in order to go on.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -116,8 +117,13 @@ impl Tree {
         puct: &Puct,
     ) {
         self.make_room(2);
-        self.begin(playout, through);
-        self.complete(playout, evaluator, puct);
+        with_best_instructions(
+            #[inline(always)]
+            || {
+                self.begin(playout, through);
+                self.complete(playout, evaluator, puct);
+            },
+        );
     }
 
     /// Gives the root its own value and its children, if it lacks them.
@@ -249,8 +255,11 @@ impl<S: Storage> Tree<S> {
     #[inline(always)]
     fn prove_ending_moves(&mut self, playout: &Playout, parent: usize) {
         let (position, children) = (&playout.position, self.nodes.at(parent).children());
-        let drawing: MoveList =
-            playout.history.drawing_moves(position, Lookback::RULE).take(MAX_MOVES).collect();
+        let mut drawing = MoveList::new();
+        // A draw by the rule needs a cycle of four plies for each recurrence.
+        if position.quiet_plies().saturating_add(5) >= 4 * position.rules().repetitions {
+            drawing.extend(playout.history.drawing_moves(position, Lookback::RULE).take(MAX_MOVES));
+        }
         let filter = EndingFilter::new(position, &playout.threats);
         if drawing.is_empty() && !position.moves_by_die() && !filter.may_pass_any(position, &playout.threats)
         {
