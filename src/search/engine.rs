@@ -4,7 +4,6 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
 
 use anyhow::{Result, anyhow, bail};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -12,7 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::alphabeta::AlphaBeta;
 use super::mcts::{Mcts, SearchControl};
 use super::tunables::Params;
-use super::{Analysis, Limits};
+use super::{Analysis, Limits, Request};
 use crate::game::{Game, Rules};
 #[cfg(feature = "torch")]
 use crate::network::resnet::ResnetEvaluator;
@@ -165,7 +164,16 @@ impl Engine {
         stop: &AtomicBool,
         report: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis> {
-        let started = Instant::now();
+        self.search_for(game, Request::new(limits, stop), report)
+    }
+
+    /// [`Engine::search`] that may ponder, or choose among only some of the moves.
+    pub(crate) fn search_for(
+        &mut self,
+        game: &Game,
+        request: Request<'_>,
+        report: &mut dyn FnMut(&Analysis),
+    ) -> Result<Analysis> {
         if game.position().move_list().is_empty() {
             return Ok(Analysis::of_ending(game));
         }
@@ -176,7 +184,7 @@ impl Engine {
                 bail!("alpha-beta needs a sparse network and a game without dice; use auto or mcts")
             }
             (Algorithm::AlphaBeta, weights) => weights,
-            (Algorithm::Auto, weights) if limits.nodes.is_none() => weights,
+            (Algorithm::Auto, weights) if request.limits.nodes.is_none() => weights,
             _ => None,
         };
         let state = std::mem::replace(&mut self.state, SearchState::Nothing);
@@ -185,15 +193,17 @@ impl Engine {
                 SearchState::AlphaBeta(search) if search.rules() == game.rules() => search,
                 _ => self.new_alphabeta(weights, *game.rules())?,
             };
-            let analysis = search.run(game, limits, started, stop, report);
+            let analysis = search.run(game, request, report);
             self.state = SearchState::AlphaBeta(search);
             return analysis;
         }
+        // A tree that lacks some moves of its root serves no other search.
+        let reuses_tree = request.root_moves.is_empty();
         let mut search = match state {
-            SearchState::Mcts(search) => search,
+            SearchState::Mcts(search) if reuses_tree => search,
             _ => Mcts::with_params(self.options.hash_mb, &self.params),
         };
-        let control = SearchControl::new(limits, &self.params, started, stop, report);
+        let control = SearchControl::new(request, &self.params, report);
         let analysis = match backend {
             Backend::Sparse(weights) => {
                 let threads = self.options.threads;
@@ -217,7 +227,9 @@ impl Engine {
                 search.search_batched(evaluator, game, control)?
             }
         };
-        self.state = SearchState::Mcts(search);
+        if reuses_tree {
+            self.state = SearchState::Mcts(search);
+        }
         Ok(analysis)
     }
 }

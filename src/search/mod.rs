@@ -8,6 +8,7 @@ mod limits;
 pub(crate) mod mcts;
 mod prefetch;
 mod proof;
+mod request;
 #[cfg(test)]
 pub(crate) mod tests;
 mod time;
@@ -18,3 +19,5 @@ pub use engine::{Algorithm, Engine, EngineOptions};
 pub use limits::{Clock, Limits};
 pub use mcts::Mcts;
 pub use tunables::{TUNABLES, Tunable};
+
+pub(crate) use request::Request;

@@ -1,14 +1,13 @@
 //! Both searches over made-up evaluators, on trees whose answer is known.
 
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
 
 use anyhow::{Result, bail};
 
 use super::alphabeta::AlphaBeta;
 use super::mcts::SearchControl;
 use super::tunables::Params;
-use super::{Analysis, EngineOptions, Limits, Mcts, Proof};
+use super::{Analysis, EngineOptions, Limits, Mcts, Proof, Request};
 use crate::game::{Game, Kind, Move, Position, Rules, Side, Square, Threats};
 use crate::network::{DirectEvaluator, Evaluation, Evaluator, Query, Wdl};
 
@@ -52,14 +51,14 @@ impl Evaluator for MadeUp {
 /// The results of direct MCTS, batched MCTS and alpha-beta.
 fn each_search(mut evaluator: MadeUp, game: &Game, nodes: u64) -> [Analysis; 3] {
     let (limits, stop, mut report) = (Limits::nodes(nodes), AtomicBool::new(false), |_: &Analysis| {});
-    let control = SearchControl::new(&limits, &Params::DEFAULT, Instant::now(), &stop, &mut report);
+    let control = SearchControl::new(Request::new(&limits, &stop), &Params::DEFAULT, &mut report);
     let options = EngineOptions { hash_mb: 1, ..EngineOptions::default() };
     let mut alphabeta =
         AlphaBeta::new([evaluator].into_iter(), *game.rules(), &options, Params::DEFAULT).unwrap();
     [
         Mcts::new(16).search_direct(&mut [evaluator], None, game, control),
         Mcts::new(16).search(&mut evaluator, game, &limits, &stop, &mut report).unwrap(),
-        alphabeta.run(game, &limits, Instant::now(), &stop, &mut report).unwrap(),
+        alphabeta.run(game, Request::new(&limits, &stop), &mut report).unwrap(),
     ]
 }
 

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Limits;
 use super::tunables::Params;
+use super::{Clock, Limits};
 
 /// Kept back from a clock for the referee and the operating system.
 const MOVE_OVERHEAD: Duration = Duration::from_millis(20);
@@ -23,8 +23,7 @@ impl TimeBudget {
         let Some(clock) = limits.clock else {
             return Self { soft: fixed, hard: fixed };
         };
-        // A twentieth of a long clock, and more of a short one, is never touched.
-        let spendable = clock.remaining.saturating_sub(MOVE_OVERHEAD + clock.remaining / 20);
+        let spendable = clock.spendable();
         let planned = params.time_moves_to_go() as u32;
         let moves = clock.moves_to_go.unwrap_or(planned).clamp(1, planned);
         let soft = (spendable / moves).saturating_add(percent(clock.increment, params.time_increment()));
@@ -40,6 +39,13 @@ impl TimeBudget {
 
 fn percent(time: Duration, percent: i32) -> Duration {
     (time / 100).saturating_mul(percent.max(0) as u32)
+}
+
+impl Clock {
+    /// A twentieth of a long clock, and more of a short one, is never touched.
+    pub(crate) fn spendable(&self) -> Duration {
+        self.remaining.saturating_sub(MOVE_OVERHEAD + self.remaining / 20)
+    }
 }
 
 impl Limits {

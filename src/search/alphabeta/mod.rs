@@ -19,7 +19,6 @@ mod see;
 mod transposition;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
 
 use anyhow::Result;
 use root::RootMove;
@@ -30,7 +29,7 @@ use transposition::TranspositionTable;
 
 use super::time::TimeBudget;
 use super::tunables::Params;
-use super::{Analysis, EngineOptions, Limits, Line};
+use super::{Analysis, EngineOptions, Limits, Line, Request};
 use crate::game::{Game, Position, PositionHistory, Rules};
 use crate::network::DirectEvaluator;
 
@@ -83,20 +82,18 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
     pub fn run(
         &mut self,
         game: &Game,
-        limits: &Limits,
-        started: Instant,
-        stop: &AtomicBool,
+        request: Request<'_>,
         report: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis> {
         self.tt.begin_search();
+        let limits = &request.limits;
         let shared = Shared {
             tt: &self.tt,
             piece_values: self.piece_values,
-            stop,
+            request,
             finished: AtomicBool::new(false),
             nodes: AtomicU64::new(0),
             node_limit: limits.nodes.unwrap_or(u64::MAX),
-            started,
             time_limit: TimeBudget::new(limits, &self.params).hard,
         };
         let position = game.position();
@@ -164,8 +161,10 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
     fn is_past_soft_limit(&self, moves: &[RootMove], limits: &Limits) -> bool {
         let share = moves[0].nodes as f64 / self.nodes.max(1) as f64;
         moves.len() == 1
-            || self.shared.started.elapsed()
-                >= TimeBudget::new(limits, self.params).soft_for_node_share(share, self.params)
+            || self
+                .shared
+                .request
+                .is_past(TimeBudget::new(limits, self.params).soft_for_node_share(share, self.params))
     }
 
     fn analysis(&mut self, position: &Position, best: &[RootMove], depth: i32) -> Analysis {
@@ -177,7 +176,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
             faces: Vec::new(),
             nodes: self.shared.nodes.load(Relaxed).max(self.nodes),
             depth: depth as u32,
-            elapsed: self.shared.started.elapsed(),
+            elapsed: self.shared.request.started.elapsed(),
         }
     }
 }

@@ -36,6 +36,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let mut listed: Vec<RootMove> = moves
             .into_iter()
             .zip(priors)
+            .filter(|&(played, _)| self.shared.request.allows(played))
             .map(|(played, prior)| RootMove { played, prior, score, nodes: 0, pv: Pv::new() })
             .collect();
         listed.sort_by(|one, other| other.prior.total_cmp(&one.prior));

@@ -1,7 +1,7 @@
 //! One thread's search: its state, its limits, and making a move.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -13,6 +13,7 @@ use super::pv::PvTable;
 use super::see::PieceValues;
 use super::transposition::{Entry, TranspositionTable};
 use crate::game::{Lookback, Move, Position, PositionHistory};
+use crate::search::Request;
 use crate::search::tunables::Params;
 
 /// The limits are looked at once in so many nodes.
@@ -24,11 +25,10 @@ const LOCAL_TT_MB: usize = 2;
 pub(super) struct Shared<'a> {
     pub tt: &'a TranspositionTable,
     pub piece_values: PieceValues,
-    pub stop: &'a AtomicBool,
+    pub request: Request<'a>,
     pub finished: AtomicBool,
     pub nodes: AtomicU64,
     pub node_limit: u64,
-    pub started: Instant,
     pub time_limit: Duration,
 }
 
@@ -150,9 +150,9 @@ impl<'a, E> Searcher<'a, E> {
         if self.nodes.is_multiple_of(NODES_PER_CHECK) {
             let shared = self.shared;
             let nodes = shared.nodes.fetch_add(NODES_PER_CHECK, Relaxed) + NODES_PER_CHECK;
-            let told_to = shared.stop.load(Relaxed) || shared.finished.load(Relaxed);
-            self.aborted |=
-                told_to || nodes >= shared.node_limit || shared.started.elapsed() >= shared.time_limit;
+            self.aborted |= shared.finished.load(Relaxed)
+                || nodes >= shared.node_limit
+                || shared.request.must_stop(shared.time_limit);
         }
     }
 }

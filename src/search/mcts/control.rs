@@ -1,14 +1,13 @@
 //! When an MCTS search stops, and when it reports.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::mate::MATE_EXPANSIONS_PER_PLAYOUT;
 use super::playout::Playout;
 use super::tree::Tree;
 use crate::search::time::TimeBudget;
 use crate::search::tunables::Params;
-use crate::search::{Analysis, Limits};
+use crate::search::{Analysis, Request};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(250);
 /// The mean depth of a playout hardly grows, so a depth limit stands for a number of playouts.
@@ -21,30 +20,23 @@ const MAX_MATE_EXPANSIONS: u64 = 1_000_000;
 /// The limits of one search, and its work so far.
 pub(in crate::search) struct SearchControl<'a> {
     pub(super) counts: PlayoutCounts,
-    started: Instant,
+    pub(super) request: Request<'a>,
     max_playouts: u64,
     time: Duration,
     next_report: Duration,
-    stop: &'a AtomicBool,
     report: &'a mut dyn FnMut(&Analysis),
 }
 
 impl<'a> SearchControl<'a> {
-    pub fn new(
-        limits: &Limits,
-        params: &Params,
-        started: Instant,
-        stop: &'a AtomicBool,
-        report: &'a mut dyn FnMut(&Analysis),
-    ) -> Self {
+    pub fn new(request: Request<'a>, params: &Params, report: &'a mut dyn FnMut(&Analysis)) -> Self {
+        let limits = &request.limits;
         let by_depth = limits.depth.map(|depth| PLAYOUTS_AT_DEPTH_ZERO << depth.min(24));
         Self {
             counts: PlayoutCounts::default(),
-            started,
+            request,
             max_playouts: limits.nodes.into_iter().chain(by_depth).fold(MAX_PLAYOUTS, u64::min),
             time: TimeBudget::new(limits, params).soft,
             next_report: REPORT_INTERVAL,
-            stop,
             report,
         }
     }
@@ -57,7 +49,7 @@ impl<'a> SearchControl<'a> {
         {
             return 0;
         }
-        let elapsed = self.started.elapsed();
+        let elapsed = self.request.started.elapsed();
         if elapsed >= self.next_report {
             self.next_report = elapsed + REPORT_INTERVAL;
             let analysis = self.analysis(tree);
@@ -78,12 +70,12 @@ impl<'a> SearchControl<'a> {
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.started.elapsed() >= self.time || self.stop.load(Ordering::Relaxed)
+        self.request.must_stop(self.time)
     }
 
     fn analysis(&self, tree: &Tree) -> Analysis {
         let PlayoutCounts { playouts, plies } = self.counts;
-        tree.analysis(playouts, plies.div_ceil(playouts.max(1)).max(1) as u32, self.started.elapsed())
+        tree.analysis(playouts, plies.div_ceil(playouts.max(1)).max(1) as u32, self.request.started.elapsed())
     }
 }
 

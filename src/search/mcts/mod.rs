@@ -19,7 +19,6 @@ mod tests;
 pub(crate) mod tree;
 
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
 
 use anyhow::Result;
 pub(super) use control::SearchControl;
@@ -29,7 +28,7 @@ use rayon::ThreadPool;
 use tree::Tree;
 
 use super::tunables::Params;
-use super::{Analysis, Limits};
+use super::{Analysis, Limits, Request};
 use crate::game::Game;
 use crate::network::{DirectEvaluator, Evaluator};
 
@@ -87,7 +86,7 @@ impl Mcts {
         if game.position().move_list().is_empty() {
             return Ok(Analysis::of_ending(game));
         }
-        let control = SearchControl::new(limits, &Params::DEFAULT, Instant::now(), stop, report);
+        let control = SearchControl::new(Request::new(limits, stop), &Params::DEFAULT, report);
         self.search_batched(evaluator, game, control)
     }
 
@@ -103,6 +102,7 @@ impl Mcts {
         if tree.root_children().is_empty() {
             tree.play_out_batch(1, evaluator, &puct)?;
         }
+        tree.keep_root_moves(control.request.root_moves);
         let widest = evaluator.max_batch().clamp(1, tree.widest_batch());
         while let allowed @ 1.. = control.playouts_allowed(tree) {
             let count = (tree.root().visits as usize / 4 + 4).min(widest).min(allowed as usize);
@@ -124,6 +124,7 @@ impl Mcts {
         let mut playout = Playout::new(tree);
         let largest_round = tree.largest_round(threads).min(PLAYOUTS_PER_ROUND * threads) as u64;
         tree.prepare_root(&mut playout, &mut evaluators[0]);
+        tree.keep_root_moves(control.request.root_moves);
         while let allowed @ 1.. = control.playouts_allowed(tree) {
             // A round is split on old values, so it must be small beside the tree.
             let round = u64::from(tree.root().visits / 8).min(largest_round).min(allowed);

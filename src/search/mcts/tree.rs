@@ -1,7 +1,7 @@
 //! The MCTS tree: its memory, and tree reuse from one move to the next.
 
 use super::node::Node;
-use crate::game::{Game, MAX_MOVES, Position, PositionHistory};
+use crate::game::{Game, MAX_MOVES, Move, Position, PositionHistory};
 
 /// A search tree. The children of a node lie side by side in one vector.
 pub(crate) struct Tree<S = Vec<Node>> {
@@ -93,6 +93,24 @@ impl Tree {
     /// The root's children; none until it has been expanded.
     pub fn root_children(&self) -> &[Node] {
         &self.nodes[self.root().children()]
+    }
+
+    /// Leaves a root that has just been expanded only those of its moves, unless there are none.
+    pub(super) fn keep_root_moves(&mut self, moves: &[Move]) {
+        let root = *self.root();
+        if moves.is_empty() {
+            return;
+        }
+        let children = &mut self.nodes[root.children()];
+        children.sort_by_key(|child| !moves.contains(&child.played()));
+        let count = children.partition_point(|child| moves.contains(&child.played()));
+        let total: f32 = children[..count].iter().map(|child| child.prior).sum();
+        children[..count].iter_mut().for_each(|child| child.prior /= total.max(f32::MIN_POSITIVE));
+        // A move that is gone may have solved the root.
+        let value = if root.is_solved() { 0.0 } else { root.value };
+        self.nodes[self.root] =
+            Node { value, proof: None, child_count: count as u8, opened: count as u8, ..root };
+        self.solve_from_children(self.root, false);
     }
 
     /// Makes sure that so many more nodes can be expanded, by dropping the least visited subtrees.
