@@ -32,6 +32,8 @@ mod chart;
 mod html;
 mod text_table;
 
+pub mod annotate;
+
 pub mod selfplay;
 
 pub mod arena;

@@ -25,6 +25,8 @@ pub struct Results {
     pub(crate) duplicates: u64,
     /// Games without a result.
     pub(crate) unfinished: u64,
+    /// Games that were not played, with a result such as `+/-`.
+    unplayed: u64,
     /// Games with the same player on both sides.
     pub(crate) against_self: u64,
     variants: BTreeSet<String>,
@@ -78,7 +80,7 @@ impl Results {
 
     pub(crate) fn add(&mut self, game: &PgnGame) -> Result<()> {
         let Some(half_points) = game.half_points else {
-            self.unfinished += 1;
+            *(if game.forfeit.is_some() { &mut self.unplayed } else { &mut self.unfinished }) += 1;
             return Ok(());
         };
         let mut identify =
@@ -122,7 +124,7 @@ impl Results {
 
     /// What a reader must know before trusting figures from these games.
     pub(crate) fn warnings(&self) -> Vec<String> {
-        let Self { games, duplicates, unfinished, against_self, .. } = *self;
+        let Self { games, duplicates, unfinished, unplayed, against_self, .. } = *self;
         let mut warnings = Vec::new();
         if duplicates > 0 {
             warnings.push(format!(
@@ -148,6 +150,9 @@ impl Results {
         }
         if unfinished > 0 {
             warnings.push(format!("Games left out because they have no result: {unfinished}."));
+        }
+        if unplayed > 0 {
+            warnings.push(format!("Games left out because they were forfeited, not played: {unplayed}."));
         }
         if against_self > 0 {
             warnings.push(format!("Games left out because both sides are the same player: {against_self}."));

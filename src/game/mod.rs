@@ -22,6 +22,8 @@ mod rules;
 mod san;
 mod square;
 mod threats;
+mod tree;
+mod typography;
 mod zobrist;
 
 pub use ending::{Outcome, Reason};
@@ -40,6 +42,8 @@ pub(crate) use moves::{MAX_MOVES, MoveList};
 pub(crate) use repetition::{Lookback, PositionHistory};
 pub(crate) use square::Bitboard;
 pub(crate) use threats::{Attacks, Threats};
+pub(crate) use tree::{GameTree, MAX_NESTING, MAX_PLIES, Node, take_command};
+pub(crate) use typography::{plain_notation, without_move_number};
 
 /// Why a rule set, position or move was refused.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Game, Kind, Position, Side};
+use super::{Game, Kind, Position, Side, Turn};
 
 const LINE_WIDTH: usize = 80;
 
@@ -41,8 +41,7 @@ impl<'a> Pgn<'a> {
     /// Sets a tag. Setting `Result` also changes the word that ends the moves.
     #[must_use]
     pub fn tag(mut self, name: &str, value: impl ToString) -> Self {
-        let name: String =
-            name.chars().filter(|letter| letter.is_ascii_alphanumeric() || *letter == '_').collect();
+        let name = tag_name(name);
         match self.tags.iter_mut().find(|(known, _)| *known == name) {
             Some((_, slot)) => *slot = value.to_string(),
             None => self.tags.push((name, value.to_string())),
@@ -57,18 +56,16 @@ impl<'a> Pgn<'a> {
         self
     }
 
+    pub(crate) fn into_tags(self) -> Vec<(String, String)> {
+        self.tags
+    }
+
     fn movetext(&self) -> Vec<String> {
-        let roll_note =
-            |position: &Position| position.roll().map(|kind| format!("[%roll {}]", Kind::face(kind)));
+        let roll_note = |position: &Position| position.roll().map(roll_command);
         let mut words = Vec::new();
         let mut interrupted = true;
         for (ply, turn) in self.game.turns().iter().enumerate() {
-            let (number, san) = (turn.before.move_number(), turn.before.san(turn.played));
-            words.push(match turn.before.mover() {
-                Side::White => format!("{number}. {san}"),
-                Side::Black if interrupted => format!("{number}... {san}"),
-                Side::Black => san,
-            });
+            words.push(move_word(turn, interrupted));
             let comment = self.comments.get(ply).filter(|comment| !comment.is_empty());
             let comment = comment.map(|text| one_line(text).replace('{', "(").replace('}', ")"));
             let notes: Vec<String> = roll_note(&turn.before).into_iter().chain(comment).collect();
@@ -88,17 +85,48 @@ impl<'a> Pgn<'a> {
 
 impl fmt::Display for Pgn<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (name, value) in &self.tags {
-            writeln!(out, "[{name} \"{}\"]", one_line(value).replace('\\', "\\\\").replace('"', "\\\""))?;
-        }
-        let mut column = LINE_WIDTH;
-        for word in self.movetext() {
-            let wraps = column + 1 + word.len() >= LINE_WIDTH;
-            column = if wraps { word.len() } else { column + 1 + word.len() };
-            write!(out, "{}{word}", if wraps { '\n' } else { ' ' })?;
-        }
-        out.write_str("\n\n")
+        write_game(out, &self.tags, &self.movetext())
     }
+}
+
+/// Writes the tags, an empty line, the words in lines that are short where they can be, and an empty line.
+pub(super) fn write_game(
+    out: &mut fmt::Formatter<'_>,
+    tags: &[(String, String)],
+    words: &[String],
+) -> fmt::Result {
+    for (name, value) in tags {
+        let value = one_line(value).replace('\\', "\\\\").replace('"', "\\\"");
+        writeln!(out, "[{} \"{value}\"]", tag_name(name))?;
+    }
+    let mut column = LINE_WIDTH;
+    for word in words {
+        let wraps = column + 1 + word.len() >= LINE_WIDTH;
+        column = if wraps { word.len() } else { column + 1 + word.len() };
+        write!(out, "{}{}", if wraps { '\n' } else { ' ' }, word.trim_end_matches('\n'))?;
+        if word.ends_with('\n') {
+            column = LINE_WIDTH;
+        }
+    }
+    out.write_str("\n\n")
+}
+
+/// A move in SAN with its number, which Black's has only where something has `interrupted` the moves.
+pub(super) fn move_word(turn: &Turn, interrupted: bool) -> String {
+    let (number, san) = (turn.before.move_number(), turn.before.san(turn.played));
+    match turn.before.mover() {
+        Side::White => format!("{number}. {san}"),
+        Side::Black if interrupted => format!("{number}... {san}"),
+        Side::Black => san,
+    }
+}
+
+pub(super) fn roll_command(kind: Kind) -> String {
+    format!("[%roll {}]", kind.face())
+}
+
+fn tag_name(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_ascii_alphanumeric() || *letter == '_').collect()
 }
 
 fn one_line(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! Moves as text: writing SAN, and reading SAN or UCI as people type them.
 
-use super::{GameError, Kind, Move, Position, Reason, Square};
+use super::{GameError, Kind, Move, Position, Reason, Square, plain_notation, without_move_number};
 
 /// What a text says about a move; whatever it leaves out matches anything.
 #[derive(Clone, Copy)]
@@ -63,13 +63,54 @@ impl Position {
         moves.iter().map(name_and_play).collect()
     }
 
-    /// The legal move that a text in UCI or SAN names. Check and annotation marks are ignored, a
-    /// promotion need not name its piece, and E and F also stand for the elephant and the ferz.
+    /// The legal move that a text in UCI or SAN names. A move number and check and annotation marks
+    /// are ignored, a promotion need not name its piece, figurines stand for letters, and E and F
+    /// also stand for the elephant and the ferz.
     pub fn parse_move(&self, text: &str) -> Result<Move, GameError> {
         let text = text.trim();
+        self.find_move(text).map_err(|rivals| match rivals {
+            Some([one, other]) => {
+                GameError::Move(format!("`{text}` could be {one} or {other} in {}", self.fen()))
+            }
+            None => self.illegal(text),
+        })
+    }
+
+    /// [`Position::parse_move`] for someone who has the board or the game in sight: its errors give
+    /// a cause in place of the FEN.
+    pub(crate) fn read_move(&self, text: &str) -> Result<Move, GameError> {
+        self.find_move(text).map_err(|rivals| {
+            let text: String = text.trim().chars().take(40).collect();
+            GameError::Move(match rivals {
+                Some([one, other]) => format!("`{text}` could be {one} or {other}"),
+                None => {
+                    format!("`{text}` is not a legal move for {}{}", self.mover(), self.why_illegal(&text))
+                }
+            })
+        })
+    }
+
+    fn why_illegal(&self, text: &str) -> String {
+        let mut unrolled = *self;
+        unrolled.set_roll(None);
+        let die = self.roll().filter(|_| unrolled.find_move(text).is_ok() || is_pass(text));
+        match die {
+            Some(kind) if self.move_list().contains(&Move::PASS) => {
+                format!(": the die shows {}, and no {kind} can move, so the turn must be passed", kind.face())
+            }
+            Some(kind) => format!(": the die shows {}, so the {kind} must move", kind.face()),
+            None if self.in_check() => ", who is in check".into(),
+            None => String::new(),
+        }
+    }
+
+    /// The error holds two moves that fit, in SAN, if the text is ambiguous.
+    fn find_move(&self, text: &str) -> Result<Move, Option<[String; 2]>> {
+        let text = plain_notation(text);
+        let text = without_move_number(text.split('$').next().unwrap_or_default().trim()).trim();
         let moves = self.move_list();
-        if ["--", "0000", "z0", "pass"].iter().any(|pass| text.eq_ignore_ascii_case(pass)) {
-            return moves.into_iter().find(|listed| listed.is_pass()).ok_or_else(|| self.illegal(text));
+        if is_pass(text) {
+            return moves.into_iter().find(|listed| listed.is_pass()).ok_or(None);
         }
         let letters: Vec<char> =
             text.chars().filter(|letter| !"xX:-=+#!?()/".contains(*letter)).take(8).collect();
@@ -77,14 +118,11 @@ impl Position {
             let mut fitting = moves.iter().filter(|&&listed| self.fits(listed, pattern));
             match (fitting.next(), fitting.next()) {
                 (Some(&only), None) => return Ok(only),
-                (Some(&one), Some(&other)) => {
-                    let (one, other, fen) = (self.san(one), self.san(other), self.fen());
-                    return Err(GameError::Move(format!("`{text}` could be {one} or {other} in {fen}")));
-                }
+                (Some(&one), Some(&other)) => return Err(Some([self.san(one), self.san(other)])),
                 (None, _) => {}
             }
         }
-        Err(self.illegal(text))
+        Err(None)
     }
 
     fn fits(&self, listed: Move, pattern: Pattern) -> bool {
@@ -103,6 +141,10 @@ impl Position {
         let legal = if legal.is_empty() { "none".into() } else { legal.join(" ") };
         GameError::Move(format!("`{text}` is not a legal move in {}; legal: {legal}", self.fen()))
     }
+}
+
+fn is_pass(text: &str) -> bool {
+    ["--", "0000", "z0", "pass"].iter().any(|pass| text.eq_ignore_ascii_case(pass))
 }
 
 /// The ways to read a move, likeliest first. The letters b, e and f name both files and pieces,

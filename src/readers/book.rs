@@ -4,14 +4,15 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{MAX_TEXT_BYTES, PgnReader, read_epd};
+use super::{MAX_TEXT_BYTES, PgnReader, begins_with_fen, epd, read_epd};
 use crate::files;
 use crate::game::{Game, Move, Position, Rules};
 
 /// The openings of a file, in its order. There is at least one, and in none is the game over.
 pub(crate) struct Book {
     pub openings: Vec<Opening>,
-    /// Set if the file's `Variant` or `Rules` tags name another game than the one it is read as.
+    /// Set if the file's `Variant` or `Rules` tags name another game than the one it is read as,
+    /// or if forfeits were left out.
     pub notice: Option<String>,
 }
 
@@ -65,7 +66,12 @@ impl Book {
 
     fn from_pgn(text: &str, rules: Rules, max_plies: usize) -> Result<Self> {
         let (mut reader, mut openings, mut notice) = (PgnReader::new(text.as_bytes()), Vec::new(), None);
+        let mut forfeits = 0;
         while let Some(game) = reader.next_game()? {
+            if game.forfeit.is_some() {
+                forfeits += 1;
+                continue;
+            }
             let mismatch = || {
                 let variant = game.variant().filter(|_| game.rules().ok() != Some(rules))?;
                 Some(format!("the game at line {} is tagged {variant}, but is played as {rules}", game.line))
@@ -77,15 +83,15 @@ impl Book {
             openings.push(Opening::new(&replayed, game.line)?);
             notice = notice.or_else(mismatch);
         }
+        let forfeits =
+            (forfeits > 0).then(|| format!("games left out because they were forfeited: {forfeits}"));
+        let notice = notice.into_iter().chain(forfeits).reduce(|first, second| format!("{first}; {second}"));
         Ok(Self { openings, notice })
     }
 }
 
 fn is_epd(path: &Path, text: &str) -> bool {
     let is_named = |ending: &str| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending));
-    let first =
-        text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(['#', ';', '%']));
-    let first_word = first.and_then(|line| line.split_whitespace().next()).unwrap_or_default();
-    first_word.matches('/').count() > 2
-        || (is_named("epd") || is_named("fen")) && !first_word.starts_with('[')
+    let begins_with_tag = epd::lines(text).next().is_some_and(|(line, _)| line.starts_with('['));
+    begins_with_fen(text) || (is_named("epd") || is_named("fen")) && !begins_with_tag
 }

@@ -4,12 +4,16 @@ mod book;
 mod epd;
 mod pgn;
 mod pgn_game;
+mod pgn_lexer;
+mod pgn_tree;
+mod pgn_word;
 mod scanner;
 
 pub(crate) use book::Book;
-pub(crate) use epd::{EpdLine, read_epd};
+pub(crate) use epd::{EpdLine, begins_with_fen, read_epd};
 pub(crate) use pgn::PgnReader;
 pub(crate) use pgn_game::PgnGame;
+pub(crate) use pgn_tree::{PgnText, ReadTree, TreeRules};
 
 use std::path::Path;
 

@@ -2,9 +2,13 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::game::{Game, GameError, Kind, Reason, Rules, Side};
+use super::pgn_lexer::Token;
+use crate::game::{Game, GameError, Kind, Reason, Rules, Side, plain_notation};
 
-/// What [`PgnReader`](super::PgnReader) found of a game, without comments and variations.
+/// By White's half points.
+pub(super) const RESULTS: [&str; 3] = ["0-1", "1/2-1/2", "1-0"];
+
+/// What [`PgnReader`](super::PgnReader) found of a game.
 #[derive(Clone, Default)]
 pub(crate) struct PgnGame {
     /// The line on which the game begins.
@@ -13,11 +17,24 @@ pub(crate) struct PgnGame {
     pub terminated: bool,
     /// White's half points, if the game has a result.
     pub half_points: Option<u8>,
+    /// The result of a game that was not played, such as `+/-`. It gives no half points.
+    pub forfeit: Option<String>,
     pub(super) tags: Vec<Tag>,
     /// The moves, each followed by a space.
     pub(super) moves: Vec<u8>,
     pub(super) move_lines: Vec<u64>,
     pub(super) rolls: Vec<Roll>,
+    /// All but the tags and the result, if the reader keeps them.
+    pub(super) tokens: Vec<KeptToken>,
+}
+
+#[derive(Clone)]
+pub(super) struct KeptToken {
+    pub token: Token,
+    pub text: String,
+    pub line: u64,
+    /// The offset after it.
+    pub end: usize,
 }
 
 #[derive(Clone)]
@@ -36,7 +53,8 @@ pub(super) struct Roll {
 
 impl PgnGame {
     pub(super) fn clear(&mut self) {
-        (self.terminated, self.half_points) = (false, None);
+        (self.terminated, self.half_points, self.forfeit) = (false, None, None);
+        self.tokens.clear();
         self.tags.clear();
         self.moves.clear();
         self.move_lines.clear();
@@ -56,7 +74,7 @@ impl PgnGame {
         self.find(name).map(|tag| tag.value.as_str()).filter(|value| !value.is_empty())
     }
 
-    /// The moves as they were written.
+    /// The moves as they were written, without their marks.
     pub fn movetext(&self) -> &[u8] {
         &self.moves
     }
@@ -77,9 +95,15 @@ impl PgnGame {
         preset.with_changes(&changes).map_err(|error| self.in_tag("Rules", error))
     }
 
+    /// The position that the `FEN` tag names, or else the usual start.
+    pub(super) fn start(&self, rules: Rules) -> Result<Game> {
+        Game::from_fen(rules, self.tag("FEN").map(plain_notation).as_deref())
+            .map_err(|error| self.in_tag("FEN", error))
+    }
+
     /// The game after at most that many plies. It may go on past an ending, as other referees allow.
     pub fn replay(&self, rules: Rules, plies: usize) -> Result<Game> {
-        let mut game = Game::from_fen(rules, self.tag("FEN")).map_err(|error| self.in_tag("FEN", error))?;
+        let mut game = self.start(rules)?;
         let mut rolls = self.rolls.iter().peekable();
         // A roll's comment follows its move, though some write it first, and the last may have no move.
         let mut roll_for = |game: &mut Game, ply: usize| {
@@ -120,7 +144,7 @@ impl PgnGame {
             !is_final || f32::from(half_points) == 1.0 + end.value_for(Side::White),
             "line {}: the result is {}, but the last move ends the game {} ({})",
             self.move_lines.last().unwrap_or(&self.line),
-            ["0-1", "1/2-1/2", "1-0"][usize::from(half_points)],
+            RESULTS[usize::from(half_points)],
             end.result(),
             end.reason
         );
@@ -128,6 +152,7 @@ impl PgnGame {
     }
 
     fn in_tag(&self, name: &str, error: GameError) -> anyhow::Error {
-        anyhow!("line {}: tag {name}: {error}", self.find(name).map_or(self.line, |tag| tag.line))
+        let line = self.find(name).map_or(self.line, |tag| tag.line);
+        anyhow!(error).context(format!("line {line}: tag {name}"))
     }
 }

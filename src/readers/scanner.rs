@@ -48,16 +48,23 @@ impl<R: BufRead> Scanner<R> {
         self.scan(wanted, |_| {})
     }
 
-    /// [`Scanner::scan`] that replaces `kept` with the first `max_bytes` bytes.
+    /// [`Scanner::scan`] that adds the bytes to `kept`, until that holds `max_bytes`.
     #[inline]
-    pub fn keep(
+    pub fn append(
         &mut self,
         wanted: impl FnMut(u8) -> bool,
         kept: &mut Vec<u8>,
         max_bytes: usize,
     ) -> Result<Option<u8>> {
-        kept.clear();
         self.scan(wanted, |bytes| kept.extend_from_slice(&bytes[..bytes.len().min(max_bytes - kept.len())]))
+    }
+
+    /// Consumes the letter that begins with `first`, which the last scan returned and is not ASCII.
+    pub fn letter(&mut self, first: u8) -> Result<Vec<u8>> {
+        let (mut bytes, mut continuations) = (vec![first], 1..first.leading_ones());
+        self.step();
+        self.append(|byte| byte.leading_ones() == 1 && continuations.next().is_some(), &mut bytes, 4)?;
+        Ok(bytes)
     }
 
     /// Consumes the byte that the last scan returned, which must not end a line.

@@ -4,10 +4,10 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::arena::read_pgn_game;
-use crate::game::{Game, Kind, Pgn, Position, Rules};
+use super::tree::check_size;
+use crate::game::{Game, GameTree, Kind, Pgn, Position, Rules};
+use crate::readers::{PgnText, TreeRules, begins_with_fen, read_epd};
 
-/// So many turns still fit into a request.
 const MAX_TURNS: usize = 4000;
 
 #[derive(Deserialize)]
@@ -34,44 +34,46 @@ impl RequestGame {
         for turn in &self.turns {
             roll(&mut game, turn.roll)?;
             // A loaded game may go on where its own referee let it.
-            game.play_past_end(game.position().parse_move(&turn.uci)?)?;
+            game.play_past_end(game.position().read_move(&turn.uci)?)?;
         }
         roll(&mut game, self.roll)?;
         Ok(game)
     }
 }
 
+pub(super) fn kind_of_face(face: Option<u8>) -> Result<Option<Kind>> {
+    face.map(|face| Kind::from_face(face).context("a roll is from 1 to 6")).transpose()
+}
+
 fn roll(game: &mut Game, face: Option<u8>) -> Result<()> {
-    let kind = face.map(|face| Kind::from_face(face).context("a roll is from 1 to 6")).transpose()?;
-    match kind.filter(|_| kind != game.position().roll() && game.outcome().is_none()) {
+    match kind_of_face(face)?.filter(|&kind| Some(kind) != game.position().roll() && game.outcome().is_none())
+    {
         Some(kind) => Ok(game.roll(kind)?),
         None => Ok(()),
     }
 }
 
-fn check_length(turns: usize) -> Result<()> {
+pub(super) fn check_length(turns: usize) -> Result<()> {
     ensure!(turns <= MAX_TURNS, "the game has {turns} plies, more than the limit of {MAX_TURNS}");
     Ok(())
 }
 
 /// Reads a FEN, the first position of an EPD file or the first game of PGN. `rules` apply unless
-/// the PGN names its own.
-pub(super) fn load(text: &str, rules: Rules) -> Result<Game> {
+/// the PGN names its own. The warnings say what was not loaded as it stood.
+pub(super) fn load(text: &str, rules: Rules) -> Result<(GameTree, Vec<String>)> {
     rules.validate()?;
-    let text = text.trim_start_matches('\u{feff}').trim();
-    let first_line = text.lines().next().context("there is no FEN or PGN to load")?.trim().trim_matches('"');
-    let words: Vec<&str> = first_line.split_whitespace().collect();
-    if !first_line.starts_with(['[', '{'])
-        && words.first().is_some_and(|board| board.matches('/').count() > 2)
-    {
-        let has_operations = words.get(4).is_some_and(|word| word.parse::<u32>().is_err());
-        let fen = if has_operations { words[..4].join(" ") } else { first_line.into() };
-        return Ok(Game::from_position(Position::from_fen(rules, fen.trim_end_matches(';'))?));
+    let text = text.trim_start_matches('\u{feff}').trim_end();
+    let unquoted = text.trim_start().strip_prefix('"').map_or(text, |rest| rest.trim_end_matches('"'));
+    if begins_with_fen(unquoted) {
+        let first = read_epd(unquoted, rules).next().context("there is no FEN to load")??;
+        return Ok((GameTree::new(first.position), Vec::new()));
     }
-    let names_rules = ["[variant", "[rules"].iter().any(|tag| text.to_lowercase().contains(tag));
-    let game = read_pgn_game(text, (!names_rules).then_some(rules))?;
-    check_length(game.turns().len())?;
-    Ok(game)
+    let pgn = PgnText(text.into());
+    let mut games = pgn.games(TreeRules::TagsOr(rules));
+    let mut first = games.next().context("there is no FEN or PGN to load")??;
+    check_size(&first.tree)?;
+    first.warnings.extend(games.next().map(|_| "only the first game was loaded".into()));
+    Ok((first.tree, first.warnings))
 }
 
 pub(super) fn state(game: &Game, notice: Option<String>) -> Value {

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use crate::game::GameError;
+
 const HEAD_LIMIT: usize = 32 << 10;
-pub(super) const BODY_LIMIT: usize = 256 << 10;
+pub(super) const BODY_LIMIT: usize = 4 << 20;
 const MAX_HEADERS: usize = 100;
 /// For the whole of a request, and for each write of its response.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -26,7 +28,11 @@ impl HttpError {
 
 impl<Error: Into<anyhow::Error>> From<Error> for HttpError {
     fn from(error: Error) -> Self {
-        Self::new(400, format!("{:#}", error.into()))
+        let without_fen = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref() {
+            Some(GameError::Fen { cause, .. }) => format!("this position cannot be set up: {cause}"),
+            _ => cause.to_string(),
+        };
+        Self::new(400, error.into().chain().map(without_fen).collect::<Vec<_>>().join(": "))
     }
 }
 
@@ -100,7 +106,7 @@ impl Connection {
         if length > BODY_LIMIT {
             return Err(HttpError::new(
                 413,
-                format!("the request exceeds the limit of {} KiB", BODY_LIMIT >> 10),
+                format!("the request exceeds the limit of {} MiB", BODY_LIMIT >> 20),
             ));
         }
         while self.pending.len() < length {

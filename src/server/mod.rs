@@ -6,6 +6,8 @@ mod game;
 mod http;
 mod origin;
 mod semaphore;
+mod stream;
+mod tree;
 
 use std::net::{SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::thread;
@@ -32,13 +34,20 @@ pub struct ServerOptions {
     pub network: Option<Network>,
     /// The rules of the first game.
     pub rules: Rules,
-    /// The longest that one request may search.
+    /// The longest that one request may search, unless it is the page's live analysis.
     pub search_time: Duration,
+    /// The longest that the page's live analysis thinks about one position.
+    pub analysis_time: Duration,
 }
 
 impl Default for ServerOptions {
     fn default() -> Self {
-        Self { network: None, rules: Rules::default(), search_time: Duration::from_secs(10) }
+        Self {
+            network: None,
+            rules: Rules::default(),
+            search_time: Duration::from_secs(10),
+            analysis_time: Duration::from_secs(600),
+        }
     }
 }
 

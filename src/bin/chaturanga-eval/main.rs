@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod analyse;
+mod annotate;
 #[path = "../common/mod.rs"]
 mod common;
 mod match_flags;
@@ -36,6 +37,8 @@ enum Command {
     /// Search one position and show the best moves
     #[command(alias = "analyze")]
     Analyse(analyse::Args),
+    /// Add evaluations, mistakes, better lines and accuracy to the games of a PGN
+    Annotate(annotate::Args),
     /// Act as a UCI engine
     Uci(uci::NetworkFlags),
     /// Play two players against each other, and measure the difference
@@ -56,6 +59,7 @@ fn main() -> ExitCode {
         Some(Command::Play(args)) => play::run(args),
         Some(Command::Serve(args)) => serve::run(args),
         Some(Command::Analyse(args)) => analyse::run(args),
+        Some(Command::Annotate(args)) => annotate::run(args),
         Some(Command::Uci(flags)) => uci::run_uci(flags),
         Some(Command::Match(args)) => tournament::run_match(args),
         Some(Command::Tournament(args)) => tournament::run_tournament(args),

@@ -29,21 +29,23 @@ pub struct Args {
     /// The port; 0 takes any that is free
     #[arg(long, default_value_t = 8064)]
     port: u16,
-    /// The longest search for one request, up to 10m
-    #[arg(long, default_value = "10s", value_parser = humantime::parse_duration)]
-    search_time: Duration,
+    /// The longest search for one request, up to 10m [default: 10s for a move, 10m for the page's analysis]
+    #[arg(long, value_parser = humantime::parse_duration)]
+    search_time: Option<Duration>,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    ensure!(args.search_time <= MAX_SEARCH_TIME, "--search-time may be 10m at most");
     let mut options = ServerOptions::default();
+    if let Some(time) = args.search_time {
+        ensure!(time <= MAX_SEARCH_TIME, "--search-time may be 10m at most");
+        (options.search_time, options.analysis_time) = (time, time);
+    }
     options.network =
         args.checkpoint.map(|path| load_checkpoint(&path)?.on_device(args.device)).transpose()?;
     options.network.iter().filter_map(|network| network.device_notice()).for_each(log);
     options.rules = args
         .rules
         .or(options.network.as_ref().map_or_else(Rules::default, |network| network.info().rules))?;
-    options.search_time = args.search_time;
     let server = Server::bind(&args.host, args.port, options)?;
     let address = server.address()?;
     if !address.ip().is_loopback() {

@@ -1,6 +1,7 @@
 //! The arena, mostly through `chaturanga-eval` as a user runs it.
 
 mod analyse_and_play;
+mod annotate;
 mod forfeits;
 mod identity;
 mod in_process;

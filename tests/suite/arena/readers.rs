@@ -224,3 +224,75 @@ fn a_book_of_another_variant_gets_a_notice() {
         assert!(if is_other { notices.contains(&expected) } else { notices.is_empty() }, "{notices}");
     }
 }
+
+#[test]
+fn moves_as_books_print_them_give_the_clean_game() {
+    let clean = read_pgn_game("1. Nc3 Nc6 2. e3 d6 3. e4 d5 4. exd5 Nf6 *", None).unwrap();
+    let spellings = [
+        "1. ♘c3 ♞c6 2. e2–e3 d7—d6 3. ♙e4 ♟\u{fe0e}d5 4. e×d5‼ Nf6⁈ 1—0",
+        "1.\u{a0}Nc3\u{a0}Nc6\u{a0}2.\u{202f}e3\u{2009}d6\u{a0}3.\u{a0}e4±\u{a0}3…\u{a0}d5\u{a0}4.\u{a0}exd5\u{a0}Nf6\u{a0}½",
+        "1. Nc3, Nc6, 2. e3 d6 3. e4+- d5 4. exd5 Nf6*1. a3",
+        "[Event\n\"on three lines\"\n]\n[Site \"a value that\r\n  wraps\"]\n[Variant “chaturanga”]\nNc3 Nc6 e3 d6 e4 d5 exd5 Nf6",
+    ];
+    for pgn in spellings {
+        assert_eq!(read_pgn_game(pgn, None).unwrap(), clean, "{pgn}");
+    }
+    for unclosed in ["[Event \"lost]\n\n1. e3 *\n[Event \"next\"]", "[Event \"lost]\n1. e3 {a \" b [c]} *"] {
+        assert!(read_pgn_game(unclosed, None).unwrap_err().to_string().starts_with("line 1: a tag must"));
+    }
+}
+
+#[test]
+fn results_as_books_print_them_are_rated_and_forfeits_are_left_out() {
+    let dir = TestDir::new();
+    let rate = |games: &[(&str, &str)]| {
+        let game = |(tag, moves): &(&str, &str)| {
+            format!("[White \"A\"]\n[Black \"B\"]\n[Result \"{tag}\"]\n\n{moves}\n\n")
+        };
+        dir.write("games.pgn", games.iter().map(game).collect::<String>());
+        dir.json("rate --pgn games.pgn")
+    };
+    let clean = [
+        ("1-0", "e3 1-0"),
+        ("0-1", "d3 0-0 0-1"),
+        ("*", "c3 +/- 1/2-1/2"),
+        ("*", "b3 1/2-1/2"),
+        ("*", "a3 1-0"),
+    ];
+    let printed = [
+        ("1—0", "e3 1—0"),
+        ("0 – 1", "d3 0-0 0−1"),
+        ("½", "c3 +/- 1/2"),
+        ("", "b3 ½ – ½"),
+        ("?", "a3 1 - 0"),
+    ];
+    let expected = rate(&clean);
+    assert_eq!((rate(&printed), &expected["games"]), (expected.clone(), &5.into()));
+    let forfeits =
+        [("+/-", "+/-"), ("0-0", "0-0"), ("-/+", ""), ("*", "–/+"), ("0-0", "1. e3 0-0"), ("+:-", "1-0")];
+    let rated = rate(&[&forfeits[..], &clean].concat());
+    assert_eq!(rated["players"], expected["players"]);
+    assert_eq!(
+        rated["warnings"],
+        serde_json::json!(["Games left out because they were forfeited, not played: 6."])
+    );
+
+    dir.write("book.pgn", "[Result \"+/-\"] +/- [Result \"*\"] 1. h3 *");
+    dir.run("match random random --book book.pgn --games 2 --pgn played.pgn", "");
+    assert_eq!(dir.read("played.pgn").matches("1. h3 {book}").count(), 2);
+    dir.write("latin1.pgn", b"[White \"A\"][Black \"B\"] 1.\xa0e3 d6 2. e2\x96e4 d\xd7e5 \xbd\x96\xbd");
+    assert_eq!(dir.json("rate --pgn latin1.pgn")["games"], 1);
+}
+
+#[test]
+fn epd_may_begin_with_a_comment_and_print_its_moves_as_books_do() {
+    let dir = TestDir::new();
+    let endings = [
+        "w - - c3 \"a note\"; bm Rg8#;",
+        "w - - 0 1 c1 \"a note\"; bm 1.Rg8#;",
+        "w - c4 \"a note\"; bm 1. Rg8;",
+        "w\u{a0}–\u{a0}– c2 “a; note”; bm 1.\u{a0}♖g1–g8‼;",
+    ];
+    dir.write("suite.epd", endings.map(|ending| format!("k7/7p/1K6/8/8/8/8/6R1 {ending}\n")).concat());
+    assert_eq!(dir.json("solve suite.epd --player material --nodes 100")["solved"], 4);
+}

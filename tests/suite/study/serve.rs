@@ -73,6 +73,7 @@ fn games_of_any_rules_survive_loading_and_saving() {
             json!({ "text": format!("\u{feff}{}", pgn.replace('\n', "\r\n")), "rules": usual }),
         );
         let state = client.post("state", loaded["game"].clone());
+        assert_eq!(client.post("save", loaded["tree"].clone())["pgn"], pgn);
         assert_eq!(
             (&state["pgn"], &state["ending"]["result"]),
             (&json!(pgn), &json!(game.outcome().unwrap().result()))
@@ -139,6 +140,8 @@ fn searches_are_few_and_end_when_their_page_leaves() {
     };
     let running = [begin(), begin()];
     assert_eq!([&running[0].0, &running[1].0, &begin().0], ["200", "200", "503"]);
+    let reply = client.post("reply", json!({ "game": { "rules": rules }, "level": "1" }));
+    assert_eq!(reply["mover"], "black", "analyses must not hold up a game");
     drop(running);
     assert!((0..5).any(|_| begin().0 == "200"));
 }
@@ -167,4 +170,61 @@ fn other_sites_and_large_requests_are_refused() {
     assert_eq!(client.send(&promise).0, 413);
     assert_eq!(client.send("GET /Cargo.toml HTTP/1.1\r\nHost: localhost\r\n\r\n").0, 404);
     assert_eq!(client.send("\u{1}\r\n\r\n").0, 400);
+}
+
+#[test]
+fn a_loaded_game_is_saved_and_annotated_with_all_that_it_held() {
+    let (client, rules) = quick_server("chaturanga");
+    let moves = "{Intro} 1. Rg7 $1 {waits} ({or} 1. Rg2 h6 (1... Kb8)) 1... h6 2. Rg8# 1-0";
+    let text = format!("[White \"Ada\"][Own \"x\"][FEN \"k7/7p/1K6/8/8/8/8/6R1 w\"] {moves}\n\n1. e3 *");
+    let loaded = client.post("load", json!({ "text": text, "rules": rules }));
+    assert_eq!(loaded["warnings"], json!(["only the first game was loaded"]));
+    let save = |tree: &Value| client.post("save", tree.clone())["pgn"].as_str().unwrap().to_owned();
+    let saved = save(&loaded["tree"]);
+    for part in ["[White \"Ada\"]", "[Own \"x\"]", "[Result \"1-0\"]", "[Variant \"chaturanga\"]", moves] {
+        assert!(saved.contains(part), "no {part} in {saved}");
+    }
+    let annotated = save(&client.post("annotate", loaded["tree"].clone())["tree"]);
+    assert!(annotated.contains("1. Rg7 $1 {waits} {[%eval #1]} ({or}"), "{annotated}");
+    assert!(annotated.contains("[WhiteAccuracy \"100.0\"]"), "{annotated}");
+    let mut orphan = loaded["tree"].clone();
+    orphan["nodes"][1]["parent"] = json!(5);
+    assert_eq!(client.post("save", orphan)["error"], "a move must come after its parent");
+}
+
+#[test]
+fn errors_show_no_fen_and_name_the_die_when_it_is_the_cause() {
+    let (client, rules) = quick_server("sarvatobhadra");
+    let play = |uci: &str, roll: u8| {
+        client.post("state", json!({ "rules": rules, "turns": [{ "uci": uci, "roll": roll }] }))
+    };
+    let cases = [
+        (play("e3", 3), "`e3` is not a legal move for White: the die shows 3, so the Ashva must move"),
+        (
+            play("e3", 2),
+            "`e3` is not a legal move for White: the die shows 2, and no Ratha can move, so the turn must be passed",
+        ),
+        (play("e5", 1), "`e5` is not a legal move for White"),
+        (
+            client.post("load", json!({ "text": "[FEN \"8/8 w\"] *", "rules": rules })),
+            "line 1: tag FEN: this position cannot be set up: the board has 2 ranks, not 8",
+        ),
+    ];
+    cases.iter().for_each(|(response, message)| assert_eq!(response["error"], *message));
+}
+
+#[test]
+fn a_long_mate_is_found_and_its_line_runs_to_the_end() {
+    let rules = Rules::preset("shatranj").unwrap();
+    let client = Client::of_new_server(rules, Duration::from_secs(600));
+    // After Ra8+, six pieces step in the way in turn.
+    let game = json!({ "rules": rules, "fen": "7k/6pP/6Pn/8/8/8/1rrrrr2/R6K w" });
+    let mut request = game.clone();
+    request["lines"] = json!(1);
+    let analysis = client.post("analyse", request);
+    let ucis = analysis["lines"][0]["ucis"].as_array().unwrap();
+    assert_eq!((&analysis["proof"], ucis.len()), (&json!("White wins in 7"), 13));
+    let mut played = game;
+    played["turns"] = ucis.iter().map(|uci| json!({ "uci": uci })).collect();
+    assert_eq!(client.post("state", played)["ending"], json!({ "result": "1-0", "reason": "checkmate" }));
 }

@@ -1,0 +1,91 @@
+//! A game with its tags, comments and variations, as the page holds it. `web/api.js` has the types.
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::game::{check_length, kind_of_face};
+use crate::game::{GameTree, Kind, Node, Pgn, Position, Rules};
+
+/// So many moves, with a loaded file's comments, still fit into a request.
+const MAX_NODES: usize = 20_000;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct PageTree {
+    rules: Rules,
+    fen: String,
+    tags: Vec<(String, String)>,
+    /// As in a [`GameTree`]: flat, since a long game would nest deeper than JSON may.
+    nodes: Vec<PageNode>,
+}
+
+#[derive(Serialize, Deserialize, Default)]
+#[serde(default)]
+struct PageNode {
+    parent: usize,
+    uci: String,
+    san: String,
+    roll: Option<u8>,
+    next_roll: Option<u8>,
+    nags: Vec<u8>,
+    comments_before: Vec<String>,
+    comments: Vec<String>,
+}
+
+impl PageTree {
+    pub fn new(tree: &GameTree) -> Self {
+        let node = |node: &Node| PageNode {
+            parent: node.parent,
+            uci: node.turn.map(|turn| turn.played.to_string()).unwrap_or_default(),
+            san: node.turn.map(|turn| turn.before.san(turn.played)).unwrap_or_default(),
+            roll: node.turn.and_then(|turn| turn.before.roll()).map(Kind::face),
+            next_roll: node.next_roll.map(Kind::face),
+            nags: node.nags.clone(),
+            comments_before: node.comments_before.clone(),
+            comments: node.comments.clone(),
+        };
+        let (start, nodes) = (tree.start(), tree.nodes.iter().map(node).collect());
+        Self { rules: *start.rules(), fen: start.fen(), tags: tree.tags.clone(), nodes }
+    }
+
+    /// Checks every move. Each node keeps its index.
+    pub fn replay(self) -> Result<GameTree> {
+        let mut tree = GameTree::new(Position::from_fen(self.rules, &self.fen)?);
+        tree.tags = self.tags;
+        for (index, sent) in self.nodes.into_iter().enumerate() {
+            if index != GameTree::ROOT {
+                let parent = tree.nodes.get(sent.parent).context("a move must come after its parent")?;
+                tree.add(sent.parent, parent.position.read_move(&sent.uci)?)?;
+                kind_of_face(sent.roll)?.map(|kind| tree.set_roll(index, kind)).transpose()?;
+            }
+            kind_of_face(sent.next_roll)?.map(|kind| tree.set_next_roll(index, kind)).transpose()?;
+            let node = &mut tree.nodes[index];
+            (node.nags, node.comments_before, node.comments) =
+                (sent.nags, sent.comments_before, sent.comments);
+        }
+        check_size(&tree)?;
+        Ok(tree)
+    }
+}
+
+pub(super) fn check_size(tree: &GameTree) -> Result<()> {
+    let plies = tree.nodes.len() - 1;
+    ensure!(
+        plies <= MAX_NODES,
+        "with its variations the game has {plies} plies, more than the limit of {MAX_NODES}"
+    );
+    check_length(tree.main_line().count())
+}
+
+/// The PGN, with the tags that follow from the main line wherever the game has none of its own.
+pub(super) fn to_pgn(mut tree: GameTree) -> String {
+    let usual = Pgn::new(&tree.game()).into_tags();
+    for (name, value) in std::mem::replace(&mut tree.tags, usual) {
+        // The first roll is written with its move, since the page may have changed it.
+        let is_outdated = name.eq_ignore_ascii_case("FEN") && tree.start().awaits_roll()
+            || name.eq_ignore_ascii_case("Result") && value == "*";
+        if !is_outdated {
+            tree.set_tag(&name, value);
+        }
+    }
+    tree.to_string()
+}
