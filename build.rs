@@ -1,4 +1,4 @@
-//! Lets the binaries find libtorch with no environment variable set.
+//! Lets the binaries find libtorch with no environment variable set, and sets their stack on Windows.
 
 use std::env;
 use std::path::Path;
@@ -10,6 +10,10 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(fixed_rules)");
     if env::var_os("CHATURANGA_FIXED_RULES").is_some() {
         println!("cargo::rustc-cfg=fixed_rules");
+    }
+    // Alpha-beta may need more than the 1 MiB that Windows gives the main thread.
+    if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:8388608");
     }
     let Ok(libraries) = env::var("DEP_TCH_LIBTORCH_LIB") else {
         return;

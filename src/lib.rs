@@ -24,7 +24,11 @@ pub mod store;
 
 mod readers;
 
+mod session;
+
 pub mod uci;
+
+pub mod xboard;
 
 mod stats;
 

@@ -42,6 +42,7 @@ pub(crate) struct FinishedGame {
 enum Ending {
     Rules(Reason),
     Adjudicated(&'static str),
+    Resignation,
     Forfeit(ForfeitReason, String),
 }
 
@@ -86,6 +87,7 @@ impl Referee {
                 Err((side, PlayerError::Forfeit(reason, detail))) => {
                     (Some(!side), Ending::Forfeit(reason, detail))
                 }
+                Err((side, PlayerError::Resigned)) => (Some(!side), Ending::Resignation),
                 Err((_, PlayerError::Stopped)) => return Ok(None),
                 Err((_, PlayerError::Internal(error))) => return Err(error),
             };
@@ -187,9 +189,12 @@ impl FinishedGame {
     pub fn pgn(&self) -> Pgn<'_> {
         let (ending, termination) = match self.ending {
             Ending::Rules(reason) => (reason.name(), "normal"),
+            Ending::Resignation => ("resignation", "normal"),
             Ending::Adjudicated(reason) => (reason, "adjudication"),
             Ending::Forfeit(reason @ ForfeitReason::Time, _) => (reason.name(), "time forfeit"),
-            Ending::Forfeit(reason @ ForfeitReason::IllegalMove, _) => (reason.name(), "rules infraction"),
+            Ending::Forfeit(reason @ (ForfeitReason::IllegalMove | ForfeitReason::FalseClaim), _) => {
+                (reason.name(), "rules infraction")
+            }
             Ending::Forfeit(reason, _) => (reason.name(), "abandoned"),
         };
         let pgn = Pgn::new(&self.game)

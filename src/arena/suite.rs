@@ -142,6 +142,7 @@ impl Problem {
         };
         let (reply, spent) = match answer {
             Ok(answer) => answer,
+            Err(PlayerError::Resigned) => return Ok(Attempt { played: "(resignation)".into(), ..failed }),
             Err(PlayerError::Forfeit(reason, _)) => {
                 return Ok(Attempt { played: reason.name().into(), ..failed });
             }

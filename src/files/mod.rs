@@ -86,7 +86,11 @@ fn publish(path: &Path, make_folders: bool, write: impl FnOnce(&mut dyn Write) -
         fill(temporary.as_file())?;
         temporary.as_file().sync_all()?;
         temporary.persist(&path).map_err(|failure| failure.error)?;
-        Ok(File::open(folder)?.sync_all()?)
+        // Windows can neither open a folder as a file nor sync one.
+        if cfg!(unix) {
+            File::open(folder)?.sync_all()?;
+        }
+        Ok(())
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }

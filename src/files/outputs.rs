@@ -1,7 +1,6 @@
 //! The check that a command's outputs overwrite nothing that it reads, and nothing of a run.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -77,8 +76,7 @@ pub(crate) fn check_outputs_of(
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {
-    let inode = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
-    inode(one).is_some_and(|found| Some(found) == inode(other)) || resolve(one) == resolve(other)
+    same_file::is_same_file(one, other).unwrap_or(false) || resolve(one) == resolve(other)
 }
 
 /// The absolute path without symlinks, even if the file or its folders do not exist yet.

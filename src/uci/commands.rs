@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use crate::game::{Game, Rules, Side};
+use crate::game::{Game, Position, Rules, Side};
 use crate::search::{Clock, Limits};
+use crate::session::Go;
 use crate::spelling;
 
 const NAMES: [&str; 11] = [
@@ -27,6 +28,7 @@ const MAX_MILLISECONDS: u64 = 1_000_000_000_000;
 /// The words of `go` that take a number.
 const NUMERIC_FIELDS: [&str; 9] =
     ["nodes", "movetime", "depth", "mate", "wtime", "btime", "winc", "binc", "movestogo"];
+const OTHER_FIELDS: [&str; 3] = ["searchmoves", "ponder", "infinite"];
 
 pub(super) enum Command {
     Uci,
@@ -36,6 +38,7 @@ pub(super) enum Command {
     Position(String),
     Go(String),
     Stop,
+    PonderHit,
     Show,
     Quit,
     EndOfInput,
@@ -44,7 +47,7 @@ pub(super) enum Command {
 impl Command {
     /// As UCI asks, unknown words before a command are skipped.
     pub fn parse(line: &str) -> Result<Option<Self>> {
-        let mut rest = line.trim_start_matches('\u{feff}').trim();
+        let mut rest = line;
         let first = rest.split_whitespace().next();
         while !rest.is_empty() {
             let (word, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
@@ -56,7 +59,8 @@ impl Command {
                 "ucinewgame" => Self::NewGame,
                 "position" => Self::Position(rest.into()),
                 "go" => Self::Go(rest.into()),
-                "stop" | "ponderhit" => Self::Stop,
+                "stop" => Self::Stop,
+                "ponderhit" => Self::PonderHit,
                 "quit" => Self::Quit,
                 "d" if first == Some("d") => Self::Show,
                 "debug" | "register" => return Ok(None),
@@ -69,6 +73,7 @@ impl Command {
     fn priority(&self) -> Priority {
         match self {
             Self::Stop | Self::Quit => Priority::Stop,
+            Self::PonderHit => Priority::PonderHit,
             Self::Go(_) => Priority::Go,
             Self::EndOfInput => Priority::EndOfInput,
             _ => Priority::None,
@@ -82,6 +87,7 @@ pub(super) enum Priority {
     None,
     Go,
     EndOfInput,
+    PonderHit,
     Stop,
 }
 
@@ -89,7 +95,7 @@ pub(super) enum Priority {
 #[derive(Default)]
 pub(super) struct CommandQueue {
     commands: VecDeque<Command>,
-    counts: [usize; 4],
+    counts: [usize; 5],
 }
 
 impl CommandQueue {
@@ -121,57 +127,63 @@ pub(super) fn read_position(text: &str, rules: Rules) -> Result<Game> {
     Ok(game)
 }
 
-/// What follows the word `go`.
-#[derive(Default)]
-pub(super) struct Go {
-    pub limits: Limits,
-    /// `bestmove` waits for `stop`.
-    pub infinite: bool,
-    /// Why the first word that could not be used was ignored.
-    pub warning: Option<String>,
-}
-
-impl Go {
-    pub fn parse(text: &str, mover: Side) -> Self {
-        let letter = if mover == Side::White { "w" } else { "b" };
-        let (mut go, mut words) = (Self::default(), text.split_whitespace().peekable());
-        let (mut remaining, mut increment, mut moves_to_go) = (None, Duration::ZERO, None);
-        while let Some(word) = words.next() {
-            let number =
-                words.next_if(|next| next.parse::<i128>().is_ok()).and_then(|next| next.parse::<i128>().ok());
-            // A GUI sends a negative time when a flag has fallen and it plays on.
-            let number = number.map(|number| number.clamp(0, u64::MAX.into()) as u64);
-            let time = number.map(|milliseconds| Duration::from_millis(milliseconds.min(MAX_MILLISECONDS)));
-            let small = number.map(|number| number.clamp(1, 10_000) as u32);
-            match (word, number) {
-                ("infinite" | "ponder", _) => go.infinite = true,
-                ("nodes", Some(nodes)) => go.limits.nodes = Some(nodes.max(1)),
-                ("movetime", Some(_)) => go.limits.movetime = time,
-                ("depth", Some(_)) => go.limits.depth = small,
-                ("mate", Some(_)) => go.limits.depth = small.map(|moves| 2 * moves),
-                ("movestogo", Some(moves)) => moves_to_go = small.filter(|_| moves > 0),
-                ("wtime" | "btime", Some(_)) => {
-                    remaining = time.filter(|_| word.starts_with(letter)).or(remaining)
-                }
-                ("winc" | "binc", Some(_)) => {
-                    increment = time.filter(|_| word.starts_with(letter)).unwrap_or(increment)
-                }
-                _ if go.warning.is_some() => {}
-                _ if NUMERIC_FIELDS.contains(&word) => {
-                    go.warning = Some(format!("`go` ignores `{word}`, which needs a whole number"));
-                }
-                _ => {
-                    let known = NUMERIC_FIELDS.join(", ");
-                    go.warning = Some(format!("`go` ignores `{word:.40}`; it takes {known} and infinite"));
-                }
+/// What follows the word `go`, and why the first word that could not be used was ignored.
+pub(super) fn read_go(text: &str, position: &Position) -> (Go, Option<String>) {
+    let letter = if position.mover() == Side::White { "w" } else { "b" };
+    let (mut go, mut warning, mut words) = (Go::default(), None, text.split_whitespace().peekable());
+    let (mut remaining, mut increment, mut moves_to_go) = (None, Duration::ZERO, None);
+    // A bare `go` asks for an analysis, but a `go` that we misread still needs an answer.
+    let mut is_bare = true;
+    while let Some(word) = words.next() {
+        if word == "searchmoves" {
+            let is_field = |word: &&str| NUMERIC_FIELDS.contains(word) || OTHER_FIELDS.contains(word);
+            let listed = std::iter::from_fn(|| words.next_if(|next| !is_field(next)));
+            go.root_moves.extend(listed.filter_map(|word| position.parse_move(word).ok()));
+            if go.root_moves.is_empty() {
+                warning.get_or_insert("`go` ignores `searchmoves`, which names no legal move".into());
+            }
+            continue;
+        }
+        is_bare = false;
+        let number =
+            words.next_if(|next| next.parse::<i128>().is_ok()).and_then(|next| next.parse::<i128>().ok());
+        // A GUI sends a negative time when a flag has fallen and it plays on.
+        let number = number.map(|number| number.clamp(0, u64::MAX.into()) as u64);
+        let time = number.map(|milliseconds| Duration::from_millis(milliseconds.min(MAX_MILLISECONDS)));
+        let small = number.map(|number| number.clamp(1, 10_000) as u32);
+        match (word, number) {
+            ("infinite", _) => go.infinite = true,
+            ("ponder", _) => go.ponder = true,
+            ("nodes", Some(nodes)) => go.limits.nodes = Some(nodes.max(1)),
+            ("movetime", Some(_)) => go.limits.movetime = time,
+            ("depth", Some(_)) => go.limits.depth = small,
+            ("mate", Some(_)) => go.limits.depth = small.map(|moves| 2 * moves),
+            ("movestogo", Some(moves)) => moves_to_go = small.filter(|_| moves > 0),
+            ("wtime" | "btime", Some(_)) => {
+                remaining = time.filter(|_| word.starts_with(letter)).or(remaining)
+            }
+            ("winc" | "binc", Some(_)) => {
+                increment = time.filter(|_| word.starts_with(letter)).unwrap_or(increment)
+            }
+            _ if warning.is_some() => {}
+            _ if NUMERIC_FIELDS.contains(&word) => {
+                warning = Some(format!("`go` ignores `{word}`, which needs a whole number"));
+            }
+            _ => {
+                let known = [NUMERIC_FIELDS.as_slice(), &OTHER_FIELDS].concat().join(", ");
+                warning = Some(format!("`go` ignores `{word:.40}`; it takes {known}"));
             }
         }
-        go.limits.clock = remaining.map(|remaining| Clock { remaining, increment, moves_to_go });
-        if go.limits == Limits::default() {
-            // A bare `go` asks for an analysis, but a `go` that we misread still needs an answer.
-            go.infinite |= text.is_empty();
-            go.limits.movetime = (!go.infinite).then_some(Duration::from_millis(100));
-        }
-        go
     }
+    let clock = remaining.map(|remaining| Clock { remaining, increment, moves_to_go });
+    match (go.limits.movetime, clock) {
+        // The GUI has budgeted the move itself, so the clock only keeps it from losing on time.
+        (Some(time), Some(clock)) => go.limits.movetime = Some(time.min(clock.spendable())),
+        _ => go.limits.clock = clock,
+    }
+    if go.limits == Limits::default() {
+        go.infinite |= is_bare;
+        go.limits.movetime = (!go.infinite).then_some(Duration::from_millis(100));
+    }
+    (go, warning)
 }

@@ -1,25 +1,19 @@
-//! An analysis as `info` lines.
+//! An analysis as `info` lines, and the options as `option` lines.
 
 use std::fmt::Write;
 
-use super::Score;
 use crate::network::Wdl;
 use crate::search::Analysis;
+use crate::session::{OptionKind, Options, Score};
 
-/// A line for each of the best moves, each with its line end. A move that was never searched is left
-/// out, unless it is the best, which then has no score.
+/// A line for each of the best moves, each with its line end.
 pub(super) fn info_lines(analysis: &Analysis, multi_pv: usize) -> String {
     let Analysis { depth, nodes, elapsed, .. } = analysis;
     let (nps, time) = ((*nodes as f64 / elapsed.as_secs_f64().max(1e-6)) as u64, elapsed.as_millis());
-    let shown = analysis
-        .lines
-        .iter()
-        .enumerate()
-        .filter(|(index, line)| *index == 0 || Score::of_line(line).is_some());
     let mut text = String::new();
-    for (rank, (_, line)) in (1..).zip(shown.take(multi_pv)) {
+    for (rank, (line, score)) in (1..).zip(Score::of_best_lines(analysis, multi_pv)) {
         let [win, draw, loss] = per_mille(line.wdl);
-        let score = match Score::of_line(line) {
+        let score = match score {
             Some(Score::Centipawns(centipawns)) => format!(" score cp {centipawns} wdl {win} {draw} {loss}"),
             Some(Score::Mate(moves)) => format!(" score mate {moves} wdl {win} {draw} {loss}"),
             None => String::new(),
@@ -30,6 +24,23 @@ pub(super) fn info_lines(analysis: &Analysis, multi_pv: usize) -> String {
         text.extend(line.moves.iter().map(|played| format!(" {played}")).chain(["\n".into()]));
     }
     text
+}
+
+pub(super) fn option_lines(options: &Options) -> String {
+    let lines = options.offered().into_iter().map(|(name, value, kind)| match kind {
+        OptionKind::Spin(min, max) => {
+            format!("option name {name} type spin default {value} min {min} max {max}")
+        }
+        OptionKind::Combo(choices) => {
+            format!("option name {name} type combo default {value} var {}", choices.join(" var "))
+        }
+        OptionKind::Check => format!("option name {name} type check default {value}"),
+        OptionKind::Text | OptionKind::File if value.is_empty() => {
+            format!("option name {name} type string default {}", Options::EMPTY)
+        }
+        OptionKind::Text | OptionKind::File => format!("option name {name} type string default {value}"),
+    });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// Whole numbers that sum to 1000.

@@ -127,7 +127,12 @@ impl CheckpointLoader {
     /// Each file below the player's path, or `None` for the path itself.
     fn files(&mut self, path: &Path) -> Result<Vec<Option<String>>> {
         if !path.exists() {
-            let allowed = BUILT_IN.into_iter().chain(["uci:COMMAND", "a checkpoint file", "a run folder"]);
+            let allowed = BUILT_IN.into_iter().chain([
+                "uci:COMMAND",
+                "xboard:COMMAND",
+                "a checkpoint file",
+                "a run folder",
+            ]);
             bail!(
                 "no such file or folder, and {}",
                 spelling::unknown("player", &path.to_string_lossy(), allowed)

@@ -7,17 +7,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::checkpoints::{Checkpoint, CheckpointLoader};
-use super::external::ExternalEngine;
+use super::external::{EngineConfig, ExternalEngine, Protocol, Wait, fairy, split_command};
 use super::fingerprint::{EngineInputs, build_checksum, text_checksum};
-use super::handshake::UciConfig;
-use super::spec::UCI_PREFIX;
-use super::{ForfeitReason, Material, Player, PlayerError, PlayerSpec, RandomMover, fairy};
+use super::{ForfeitReason, Material, Player, PlayerError, PlayerSpec, RandomMover};
 use crate::arena::{Limit, Settings};
 use crate::game::Rules;
 use crate::network::{DeviceChoice, Network};
 use crate::parse::Whole;
 use crate::search::{Engine, EngineOptions};
-use crate::uci::parse_tunable;
+use crate::session::parse_tunable;
 
 /// What holds for every player that does not say otherwise.
 struct Defaults {
@@ -52,7 +50,7 @@ enum PlayerKind {
     Random,
     Material,
     Network(NetworkPlayer),
-    External(UciConfig),
+    External(EngineConfig),
 }
 
 /// A network with the settings of its search.
@@ -153,10 +151,10 @@ impl PlayerConfig {
                 let description = format!("shipped after {} games", network.info().progress.games);
                 Self::of_network(spec, network, description, defaults)
             }
-            fairy::PROGRAM => Self::of_command(spec, vec![fairy::locate()?], defaults),
+            fairy::PROGRAM => Self::of_command(spec, Protocol::Uci, vec![fairy::locate()?], defaults),
             source => {
-                let words = shlex::split(&source[UCI_PREFIX.len()..]);
-                Self::of_command(spec, words.context("a quotation mark is never closed")?, defaults)
+                let (protocol, command) = Protocol::of_player(source).context("it names no command")?;
+                Self::of_command(spec, protocol, split_command(command)?, defaults)
             }
         }
     }
@@ -185,20 +183,28 @@ impl PlayerConfig {
         Ok(Self { notices, ..Self::new(spec, kind, description, defaults)? })
     }
 
-    fn of_command(spec: &PlayerSpec, words: Vec<String>, defaults: &Defaults) -> Result<Self> {
-        let (program, arguments) = words.split_first().context("a command must follow `uci:`")?;
+    fn of_command(
+        spec: &PlayerSpec,
+        protocol: Protocol,
+        words: Vec<String>,
+        defaults: &Defaults,
+    ) -> Result<Self> {
+        let (program, arguments) =
+            words.split_first().context("a command must follow `uci:` or `xboard:`")?;
         let named = [
             ("Threads", spec.keys.threads.map(|threads| threads.0.to_string())),
             ("Hash", spec.keys.hash.map(|hash| hash.0.to_string())),
             ("Search", spec.keys.search.map(|algorithm| algorithm.to_string())),
         ];
         let named = named.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
-        let config = UciConfig {
+        let config = EngineConfig {
+            protocol,
             program: program.clone(),
             arguments: arguments.to_vec(),
             options: named.chain(spec.options.iter().cloned()).collect(),
             variant: spec.keys.variant.clone(),
             rules: defaults.rules,
+            limit: spec.keys.limit().unwrap_or(defaults.limit),
             timeout: defaults.timeout,
         };
         let options = config.options.iter().map(|(name, value)| format!(", {name}={value}"));
@@ -251,10 +257,13 @@ impl PlayerConfig {
     /// without the variant.
     pub fn check_startup(&self, stop: &AtomicBool) -> Result<()> {
         let PlayerKind::External(config) = &self.kind else { return Ok(()) };
-        let started = config.start(config.timeout, stop).map(drop).map_err(|error| match error {
-            PlayerError::Forfeit(ForfeitReason::Hang, detail) => anyhow!("{detail}; --timeout allows longer"),
-            error => error.into(),
-        });
+        let started =
+            config.start(Wait { timeout: config.timeout, stop }).map(drop).map_err(|error| match error {
+                PlayerError::Forfeit(ForfeitReason::Hang, detail) => {
+                    anyhow!("{detail}; --timeout allows longer")
+                }
+                error => error.into(),
+            });
         started.with_context(|| format!("player {}", self.name))
     }
 
@@ -294,5 +303,8 @@ impl PlayerConfig {
 fn run_label<'a>(run: &'a str, all_runs: &[&str]) -> &'a str {
     let is_unique =
         |ending: &&str| all_runs.iter().all(|other| *other == run || !Path::new(other).ends_with(ending));
-    run.rmatch_indices('/').map(|(slash, _)| &run[slash + 1..]).find(is_unique).unwrap_or(run)
+    run.rmatch_indices(std::path::is_separator)
+        .map(|(slash, _)| &run[slash + 1..])
+        .find(is_unique)
+        .unwrap_or(run)
 }

@@ -8,8 +8,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
-use super::handshake::UciConfig;
-use super::process::find_on_path;
+use super::external::{EngineConfig, find_program};
 
 /// Sixteen hexadecimal digits.
 pub(crate) fn text_checksum(text: &str) -> String {
@@ -49,10 +48,9 @@ struct Word {
 }
 
 impl EngineInputs {
-    pub fn find(config: &UciConfig) -> Self {
-        let UciConfig { program, arguments, options, .. } = config;
-        let path = if program.contains('/') { Some(program.into()) } else { find_on_path(program) };
-        let mut words = vec![Word::new(String::new(), program, path)];
+    pub fn find(config: &EngineConfig) -> Self {
+        let EngineConfig { program, arguments, options, .. } = config;
+        let mut words = vec![Word::new(String::new(), program, find_program(program))];
         let mut flag = "";
         for argument in arguments {
             let value_start =
@@ -92,7 +90,8 @@ impl Word {
 
     /// A log grows with every game, and would keep the engine from ever resuming.
     fn unless_log(prefix: String, value: &str, flag: &str) -> Self {
-        let (file_name, option) = (value.rsplit('/').next().unwrap_or(value), format!("{flag} {prefix}"));
+        let (file_name, option) =
+            (value.rsplit(std::path::is_separator).next().unwrap_or(value), format!("{flag} {prefix}"));
         let mut words = option.split(|letter: char| !letter.is_alphabetic()).chain(file_name.split('.'));
         let is_log = words.any(|word| ["log", "logfile"].contains(&word.to_lowercase().as_str()));
         Self::new(prefix, value, (!is_log && !value.is_empty()).then(|| value.into()))

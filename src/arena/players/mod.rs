@@ -4,11 +4,8 @@ mod builtin;
 mod checkpoints;
 mod config;
 mod external;
-mod fairy;
 mod fingerprint;
-mod handshake;
 mod material;
-mod process;
 mod spec;
 
 pub use spec::PlayerSpec;
@@ -86,11 +83,14 @@ pub(crate) enum ForfeitReason {
     Hang,
     Flood,
     IllegalMove,
+    /// It ends a game that goes on, or refuses a legal move.
+    FalseClaim,
     Time,
 }
 
 impl ForfeitReason {
-    pub const ALL: [Self; 5] = [Self::Crash, Self::Hang, Self::Flood, Self::IllegalMove, Self::Time];
+    pub const ALL: [Self; 6] =
+        [Self::Crash, Self::Hang, Self::Flood, Self::IllegalMove, Self::FalseClaim, Self::Time];
 
     /// The value of PGN's `Ending` tag.
     pub fn name(self) -> &'static str {
@@ -99,6 +99,7 @@ impl ForfeitReason {
             Self::Hang => "hang",
             Self::Flood => "flood",
             Self::IllegalMove => "illegal move",
+            Self::FalseClaim => "false claim",
             Self::Time => "time forfeit",
         }
     }
@@ -110,6 +111,8 @@ pub(crate) enum PlayerError {
     /// The text completes a sentence that begins with the player's name.
     #[error("{1}")]
     Forfeit(ForfeitReason, String),
+    #[error("resigned")]
+    Resigned,
     #[error("stopped")]
     Stopped,
     /// A failure of our own, which is no result.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, ensure};
 use toml::Value;
 
-use super::fairy;
+use super::external::{Protocol, fairy};
 use crate::arena::limit::{Limit, Movetime, Nodes, TimeControl};
 use crate::arena::settings::values::{self, PlayerName, as_text, optional_keys};
 use crate::parse::{self, HashMb, Threads};
@@ -14,7 +14,6 @@ use crate::search::Algorithm;
 use crate::spelling;
 
 pub(super) const BUILT_IN: [&str; 4] = ["random", "material", "shipped", fairy::PROGRAM];
-pub(super) const UCI_PREFIX: &str = "uci:";
 const OPTION_PREFIX: &str = "option.";
 
 optional_keys! {
@@ -41,20 +40,21 @@ impl PlayerKeys {
     }
 }
 
-/// A checkpoint, a folder, `random`, `material`, `shipped`, `fairy-stockfish` or `uci:COMMAND`,
-/// and then any settings of its own, as in `best.safetensors,nodes=400,name=Fast`.
+/// A checkpoint, a folder, `random`, `material`, `shipped`, `fairy-stockfish`, `uci:COMMAND` or
+/// `xboard:COMMAND`, and then any settings of its own, as in `best.safetensors,nodes=400,name=Fast`.
 #[derive(Clone, Debug, Default)]
 pub struct PlayerSpec {
     pub(super) source: String,
     pub(super) keys: PlayerKeys,
-    /// UCI options, which for a network are tunables.
+    /// An engine's options, which for a network are tunables.
     pub(super) options: Vec<(String, String)>,
 }
 
 impl PlayerSpec {
     /// The file or folder that it names, if it is one.
     pub(super) fn path(&self) -> Option<&Path> {
-        let is_path = !BUILT_IN.contains(&self.source.as_str()) && !self.source.starts_with(UCI_PREFIX);
+        let is_path =
+            !BUILT_IN.contains(&self.source.as_str()) && Protocol::of_player(&self.source).is_none();
         is_path.then(|| Path::new(&self.source))
     }
 
@@ -100,7 +100,7 @@ impl PlayerSpec {
 
     /// A relative path starts from `folder`.
     fn parse(text: &str, folder: &Path) -> Result<Self> {
-        let is_command = text.starts_with(UCI_PREFIX);
+        let is_command = Protocol::of_player(text).is_some();
         let (mut source, mut settings) = (text.trim(), Vec::new());
         // A command or a path may hold commas of its own, so settings are taken from the end.
         while let Some((rest, last)) = source.rsplit_once(',') {

@@ -1,11 +1,11 @@
 //! A tournament's PGN file, which is its only record of play: a game counts once it is there, whole.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::torn::is_torn_game;
 use crate::files;
@@ -35,12 +35,14 @@ impl PgnFile {
     pub fn lock(path: &Path) -> Result<Self> {
         let name = path.display();
         let is_file = !files::is_stream(path);
-        let file = fs::create_dir_all(path.parent().unwrap_or(Path::new("")))
-            .and_then(|()| File::options().read(is_file).append(true).create(true).open(path))
-            .with_context(|| format!("cannot write {name}"))?;
-        if is_file && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-            bail!("another match or tournament is writing {name}");
-        }
+        let opened =
+            fs::create_dir_all(path.parent().unwrap_or(Path::new(""))).and_then(|()| match is_file {
+                true => open_as_only_writer(path),
+                false => File::options().append(true).create(true).open(path).map(Some),
+            });
+        let file = opened
+            .with_context(|| format!("cannot write {name}"))?
+            .with_context(|| format!("another match or tournament is writing {name}"))?;
         Ok(Self { file, path: path.to_owned(), is_file, synced: Instant::now() })
     }
 
@@ -85,7 +87,7 @@ impl PgnFile {
             let gap: &[u8] = if whole > 0 { b"\n\n" } else { b"" };
             if tail != gap {
                 self.file.set_len(whole)?;
-                self.file.write_all(gap)?;
+                self.write_at_end(gap)?;
             }
             return Ok(tail.contains(&b'['));
         }
@@ -100,13 +102,13 @@ impl PgnFile {
             on_game(&game)?;
         }
         if !tail.ends_with(b"\n\n") {
-            self.file.write_all(b"\n\n")?;
+            self.write_at_end(b"\n\n")?;
         }
         Ok(false)
     }
 
     pub fn append(&mut self, game: &str) -> Result<()> {
-        self.file.write_all(game.as_bytes()).with_context(|| self.failure())?;
+        self.write_at_end(game.as_bytes()).with_context(|| self.failure())?;
         if self.synced.elapsed() >= SYNC_INTERVAL { self.sync() } else { Ok(()) }
     }
 
@@ -115,7 +117,41 @@ impl PgnFile {
         if self.is_file { self.file.sync_data().with_context(|| self.failure()) } else { Ok(()) }
     }
 
+    fn write_at_end(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if self.is_file {
+            self.file.seek(SeekFrom::End(0))?;
+        }
+        self.file.write_all(bytes)
+    }
+
     fn failure(&self) -> String {
         format!("cannot write {}", self.path.display())
+    }
+}
+
+/// `None` if another process has the file.
+#[cfg(unix)]
+fn open_as_only_writer(path: &Path) -> io::Result<Option<File>> {
+    let file = File::options().read(true).append(true).create(true).open(path)?;
+    Ok((!matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock))).then_some(file))
+}
+
+/// On Windows a lock would keep out readers too, and a file that is open for appending cannot be cut.
+#[cfg(windows)]
+fn open_as_only_writer(path: &Path) -> io::Result<Option<File>> {
+    use std::os::windows::fs::OpenOptionsExt;
+    use windows_sys::Win32::Foundation::ERROR_SHARING_VIOLATION;
+    use windows_sys::Win32::Storage::FileSystem::FILE_SHARE_READ;
+
+    match File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .share_mode(FILE_SHARE_READ)
+        .open(path)
+    {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32) => Ok(None),
+        opened => opened.map(Some),
     }
 }

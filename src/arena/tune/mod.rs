@@ -20,7 +20,7 @@ use super::{Limit, Settings, state_file};
 use crate::game::Side;
 use crate::network::Architecture;
 use crate::search::Algorithm;
-use crate::uci::{find_tunable, require_tuning_build};
+use crate::session::{find_tunable, require_tuning_build};
 use crate::{files, random};
 use spsa::{Perturbation, Spsa};
 

@@ -6,7 +6,7 @@ use super::spsa::Parameter;
 use crate::arena::Limit;
 use crate::parse;
 use crate::search::{Algorithm, TUNABLES};
-use crate::uci::find_tunable;
+use crate::session::find_tunable;
 
 /// Reads `NAME`, `NAME=START` or `NAME=START,STEP`.
 pub(super) fn parse_parameter(text: &str) -> Result<Parameter> {

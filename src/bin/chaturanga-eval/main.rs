@@ -20,7 +20,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Plays, analyses and rates Chaturanga players. With no command it is a UCI engine.
+/// Plays, analyses and rates Chaturanga players. With no command it is a UCI and XBoard engine.
 #[derive(Parser)]
 #[command(version)]
 struct Cli {
@@ -39,7 +39,8 @@ enum Command {
     Analyse(analyse::Args),
     /// Add evaluations, mistakes, better lines and accuracy to the games of a PGN
     Annotate(annotate::Args),
-    /// Act as a UCI engine
+    /// Act as a UCI engine, or as an XBoard engine if the first line of input is `xboard`
+    #[command(visible_alias = "xboard")]
     Uci(uci::NetworkFlags),
     /// Play two players against each other, and measure the difference
     Match(tournament::MatchArgs),

@@ -11,7 +11,8 @@ use crate::common::RuleFlags;
 
 pub const PLAYERS: &str = "\
 A player is a checkpoint file, a run folder, a folder of checkpoints, `shipped`, `random`, `material`, \
-`fairy-stockfish` or `uci:COMMAND`. Settings of its own follow commas: name, nodes, movetime, tc, threads, \
+`fairy-stockfish`, `uci:COMMAND` or `xboard:COMMAND`. Settings of its own follow commas: \
+name, nodes, movetime, tc, threads, \
 hash, search, option.NAME (an external engine's option, or a tunable) and variant, as in \
 'fairy-stockfish,nodes=5000,option.Skill Level=10'.";
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use chaturanga::game::Rules;
 use chaturanga::network::{DeviceChoice, Network};
-use chaturanga::{arena, uci};
+use chaturanga::{arena, xboard};
 
 use crate::common::{RuleFlags, log};
 
@@ -38,9 +38,11 @@ impl NetworkFlags {
 pub fn run_uci(flags: NetworkFlags) -> Result<()> {
     let rules = flags.rules.are_given().then(|| flags.open()).transpose()?.map(|(_, rules)| rules);
     if io::stdin().is_terminal() {
-        log("This is a UCI engine; `quit` leaves it. `chaturanga-eval --help` lists the other commands.");
+        log(
+            "This is a UCI and XBoard engine; `quit` leaves it. `chaturanga-eval --help` lists the other commands.",
+        );
     }
-    uci::serve_uci_on(
+    xboard::serve_xboard_or_uci(
         flags.device,
         flags.checkpoint.as_deref(),
         rules,

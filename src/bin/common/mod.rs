@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use chaturanga::game::Rules;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// The flags that choose a rule set.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -55,13 +55,15 @@ pub fn stop_on_signal() -> Result<Arc<AtomicBool>> {
         signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, stop.clone())?;
         signal_hook::flag::register(signal, stop.clone())?;
     }
-    if !is_ignored(SIGHUP) {
-        signal_hook::flag::register(SIGHUP, stop.clone())?;
+    #[cfg(unix)]
+    if !is_ignored(libc::SIGHUP) {
+        signal_hook::flag::register(libc::SIGHUP, stop.clone())?;
     }
     Ok(stop)
 }
 
 /// Whether the program was started with a signal ignored, as `nohup` does for SIGHUP.
+#[cfg(unix)]
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills in the current one.
     unsafe {

@@ -3,6 +3,7 @@
 mod analyse_and_play;
 mod annotate;
 mod forfeits;
+mod gui;
 mod identity;
 mod in_process;
 mod library;
@@ -13,3 +14,5 @@ mod statistics;
 mod test_dir;
 mod tournaments;
 mod uci;
+mod xboard;
+mod xboard_player;

@@ -7,6 +7,7 @@ use chaturanga::game::{Game, Kind, Position, Rules};
 use chaturanga::random;
 use rand::seq::IndexedRandom;
 
+use super::gui::Gui;
 use super::test_dir::{PROGRAM, TestDir, games, tags};
 
 const MATE_IN_ONE: &str = "k7/7p/1K6/8/8/8/8/6R1 w - - 0 1";
@@ -200,4 +201,80 @@ fn a_normal_build_says_how_to_get_tunables() {
     assert!(!output.contains("option name rfp_margin") && output.contains("`make tuning`"), "{output}");
     dir.call_fails("match shipped,option.rfp_margin=50 shipped", &["`make tuning`"]);
     dir.refuses("tune", &["`make tuning`"]);
+}
+
+#[test]
+fn searchmoves_restricts_both_searches_and_skips_illegal_entries() {
+    let dir = TestDir::new().with_network("chaturanga");
+    for (search, threads) in [("mcts", 1), ("mcts", 2), ("alphabeta", 1), ("alphabeta", 2)] {
+        let script = format!(
+            "setoption name Search value {search}\nsetoption name Threads value {threads}\n\
+             setoption name MultiPV value 9\nposition fen {MATE_IN_ONE}\ngo nodes 50\n\
+             go searchmoves g1g2 a1a8 e2e9 b6b5 nodes 2000\ngo nodes 2000 searchmoves g1a1\ngo nodes 50\n\
+             go searchmoves h2h3 nodes 500"
+        );
+        let output = dir.engine("chaturanga", script);
+        let restricted = output.split("bestmove").nth(1).unwrap();
+        let mut shown: Vec<&str> = restricted.lines().filter_map(|line| field(line, "pv").next()).collect();
+        shown.sort();
+        shown.dedup();
+        assert_eq!(shown, ["b6b5", "g1g2"], "{output}");
+        let best = best_moves(&output);
+        assert!(shown.contains(&best[1]) && best[2..] == ["g1a1", "g1g8", "g1g8"], "{output}");
+        assert_eq!(output.matches("error: ").count(), 1, "{output}");
+        assert!(output.contains("`searchmoves`, which names no legal move"), "{output}");
+    }
+}
+
+#[test]
+fn it_ponders_past_its_time_and_then_searches_on_under_its_limits() {
+    let number = |line: &str, name| field(line, name).next().map_or(0, |word| word.parse::<u64>().unwrap());
+    for search in ["mcts", "alphabeta"] {
+        let mut gui = Gui::start(&[]);
+        assert!(gui.ask("uci", "uciok").contains(&"option name Ponder type check default false".into()));
+        let options = format!("setoption name Search value {search}; setoption name Ponder value true");
+        let answer = gui.answer(&format!("{options}; go nodes 1000"), "bestmove");
+        let moves = answer.replace(" ponder", "");
+        let mut game = Game::start(Rules::default());
+        game.play_text(&moves).unwrap();
+        assert_eq!(game.turns().len(), 2, "{answer}");
+
+        let ponder = format!("position startpos moves {moves}; go ponder wtime 30 btime 30");
+        let said = gui.read_until(&ponder, |line| line.starts_with("bestmove") || number(line, "time") > 60);
+        assert!(said.last().unwrap().starts_with("info"), "{said:?}");
+        gui.ask("ponderhit", "bestmove");
+        // `ponderhit` is no `stop`.
+        let said = gui.ask("go ponder nodes 3000; ponderhit", "bestmove");
+        assert!(number(&said[said.len() - 2], "nodes") >= 3000, "{said:?}");
+        // A search that has reached its limit still holds its move.
+        gui.ask("go ponder nodes 1", "info");
+        assert!(gui.ask("isready", "readyok").iter().all(|line| !line.starts_with("bestmove")));
+        gui.ask("stop", "bestmove");
+    }
+}
+
+#[test]
+fn movetime_is_used_whole_beside_a_clock_but_never_outlasts_it() {
+    let script = "go movetime 200 wtime 1000 btime 1000\ngo movetime 100000000 wtime 50";
+    let output = TestDir::new().with_network("chaturanga").engine("chaturanga", script);
+    let last_info = output.lines().take_while(|line| line.starts_with("info")).last().unwrap();
+    assert!(field(last_info, "time").next().unwrap().parse::<u32>().unwrap() >= 200, "{output}");
+    assert_eq!(best_moves(&output).len(), 2);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn isready_takes_the_memory_of_the_hash_table() {
+    let dir = TestDir::new().with_network("chaturanga");
+    let mut child = dir.command(ENGINE).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let [small, large] = [1, 129].map(|megabytes| {
+        writeln!(child.stdin.as_ref().unwrap(), "setoption name Hash value {megabytes}\nisready").unwrap();
+        assert_eq!(lines.next().unwrap().unwrap(), "readyok");
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let mut words = status.split_whitespace().skip_while(|word| *word != "RssAnon:");
+        words.nth(1).unwrap().parse::<u64>().unwrap() / 1024
+    });
+    assert!(child.wait().unwrap().success());
+    assert!(large > small + 110, "{small} MiB, and then {large}");
 }

@@ -1,4 +1,4 @@
-//! The search's tunables as UCI options, which only a tuning build has.
+//! The search's tunables as engine options, which only a tuning build has.
 
 use anyhow::{Context, Result, ensure};
 

@@ -1,17 +1,18 @@
 //! An external program that reads and writes lines, can never block us, and never outlives us.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
 use std::process::{Child, ChildStderr, Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{ForfeitReason, PlayerError};
+use super::Wait;
+use crate::arena::players::{ForfeitReason, PlayerError};
 
 /// How often a wait looks at its deadline and at the stop flag.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -21,33 +22,28 @@ const MAX_LINE_BYTES: u64 = 256 << 10;
 /// One answer may have this many bytes, and a quarter as many again for each second that it takes.
 const MAX_ANSWER_BYTES: f64 = (4 << 20) as f64;
 
-/// Leads the program's process group, and kills that group when its input closes: when we drop it
-/// or die, even by `kill -9`. So a wrapper script's own children end too.
-const WATCHDOG: &str = "trap '' HUP INT TERM; read _; kill -s KILL 0";
-
 pub(super) struct Process {
-    /// A socket pair, because unlike a pipe it has timeouts, and so needs no thread to read it.
-    channel: BufReader<UnixStream>,
+    channel: BufReader<system::Channel>,
     child: Child,
-    watchdog: Child,
+    _group: system::Group,
     last_error_line: Arc<Mutex<String>>,
     line: Vec<u8>,
 }
 
-/// The first word of the line that answers a command, and how long to wait for it.
-pub(super) struct Expect<'a> {
-    pub answer: &'a str,
-    pub timeout: Duration,
-    pub stop: &'a AtomicBool,
+/// A wait for an answer that has begun.
+struct Expect<'a> {
+    answer: &'a str,
+    wait: Wait<'a>,
+    started: Instant,
 }
 
 impl Expect<'_> {
-    fn check(&self, started: Instant) -> Result<(), PlayerError> {
-        if self.stop.load(Ordering::Relaxed) {
+    fn check(&self) -> Result<(), PlayerError> {
+        if self.wait.stop.load(Ordering::Relaxed) {
             return Err(PlayerError::Stopped);
         }
-        if started.elapsed() > self.timeout {
-            let (answer, seconds) = (self.answer, self.timeout.as_secs_f64());
+        if self.started.elapsed() > self.wait.timeout {
+            let (answer, seconds) = (self.answer, self.wait.timeout.as_secs_f64());
             return Err(PlayerError::Forfeit(
                 ForfeitReason::Hang,
                 format!("did not say `{answer}` within {seconds:.1} s"),
@@ -59,58 +55,59 @@ impl Expect<'_> {
 
 impl Process {
     pub fn spawn(program: &str, arguments: &[String]) -> io::Result<Self> {
-        let (ours, theirs) = UnixStream::pair()?;
-        ours.set_read_timeout(Some(POLL_INTERVAL))?;
-        ours.set_write_timeout(Some(POLL_INTERVAL))?;
-        let (input, output) = (OwnedFd::from(theirs.try_clone()?), OwnedFd::from(theirs));
-        let mut watchdog = Command::new("/bin/sh")
-            .args(["-c", WATCHDOG])
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let mut child = Command::new(program)
-            .args(arguments)
-            .process_group(watchdog.id() as i32)
-            .stdin(input)
-            .stdout(output)
-            .stderr(Stdio::piped())
-            .spawn()
-            .inspect_err(|_| drop(watchdog.wait()))?;
+        let (mut child, channel, group) =
+            system::spawn(Command::new(program).args(arguments).stderr(Stdio::piped()))?;
         let last_error_line = Arc::default();
         if let Some(errors) = child.stderr.take() {
             let last_error_line = Arc::clone(&last_error_line);
             thread::spawn(move || keep_last_line(errors, &last_error_line));
         }
-        Ok(Self { channel: BufReader::new(ours), child, watchdog, last_error_line, line: Vec::new() })
+        Ok(Self { channel: BufReader::new(channel), child, _group: group, last_error_line, line: Vec::new() })
     }
 
-    /// Sends `commands`, shows `on_line` each line up to the awaited one, and returns the rest of that.
+    /// Sends `commands`, shows `on_line` each line up to one whose first word is `answer`, and
+    /// returns the rest of that.
     pub fn ask(
         &mut self,
         commands: &str,
-        expect: &Expect,
+        answer: &str,
+        wait: Wait,
         mut on_line: impl FnMut(&str),
     ) -> Result<String, PlayerError> {
+        self.ask_until(commands, answer, wait, |line| {
+            let (first, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+            if first == answer {
+                return Some(rest.to_owned());
+            }
+            on_line(line);
+            None
+        })
+    }
+
+    /// Sends `commands`, and reads until `read` makes something of a line. Messages call that `answer`.
+    pub fn ask_until<T>(
+        &mut self,
+        commands: &str,
+        answer: &str,
+        wait: Wait,
+        mut read: impl FnMut(&str) -> Option<T>,
+    ) -> Result<T, PlayerError> {
         let started = Instant::now();
+        let expect = &Expect { answer, wait, started };
         let mut unsent = commands.as_bytes();
         while !unsent.is_empty() {
             match self.channel.get_mut().write(unsent) {
                 Ok(length) => unsent = &unsent[length..],
-                Err(error) if is_timeout(&error) => expect.check(started)?,
+                Err(error) if is_timeout(&error) => expect.check()?,
                 Err(_) => return Err(self.crash()),
             }
         }
         let mut bytes_read = 0;
         loop {
-            self.read_line(expect, started)?;
-            let line = String::from_utf8_lossy(&self.line);
-            let (first, rest) = line.trim().split_once([' ', '\t']).unwrap_or((line.trim(), ""));
-            if first == expect.answer {
-                return Ok(rest.to_owned());
+            self.read_line(expect)?;
+            if let Some(found) = read(String::from_utf8_lossy(&self.line).trim()) {
+                return Ok(found);
             }
-            on_line(line.trim());
             bytes_read += self.line.len();
             if bytes_read as f64 > MAX_ANSWER_BYTES * (1.0 + started.elapsed().as_secs_f64() / 4.0) {
                 let detail = format!("wrote {} MiB without saying `{}`", bytes_read >> 20, expect.answer);
@@ -119,10 +116,10 @@ impl Process {
         }
     }
 
-    fn read_line(&mut self, expect: &Expect, started: Instant) -> Result<(), PlayerError> {
+    fn read_line(&mut self, expect: &Expect) -> Result<(), PlayerError> {
         self.line.clear();
         loop {
-            expect.check(started)?;
+            expect.check()?;
             // One read at a time, so that a trickle without a line's end still meets the deadline.
             let mut block = match self.channel.fill_buf() {
                 Err(error) if is_timeout(&error) => continue,
@@ -174,15 +171,8 @@ impl Drop for Process {
         let _ = self.channel.get_mut().write(b"quit\n");
         self.wait_for_exit();
         let _ = self.child.kill();
-        let _ = self.watchdog.wait();
         let _ = self.child.wait();
     }
-}
-
-/// The file that a program's name stands for.
-pub(super) fn find_on_path(program: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).map(|folder| folder.join(program)).find(|file| file.is_file())
 }
 
 fn is_timeout(error: &io::Error) -> bool {

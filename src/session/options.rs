@@ -1,4 +1,4 @@
-//! The options of the UCI engine, and the network and rules that follow from them.
+//! The options that a GUI can set, and the network and rules that follow from them.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -13,16 +13,24 @@ use crate::parse::{self, HashMb, Threads, Whole};
 use crate::search::{Engine, EngineOptions, Tunable};
 use crate::spelling;
 
-const NAMES: [&str; 9] =
-    ["Hash", "Threads", "MultiPV", "Search", "Checkpoint", "UCI_Variant", "Rules", "Seed", "Device"];
-const EMPTY: &str = "<empty>";
-
 type MultiPv = Whole<1, 256>;
 
-pub(super) struct Options {
+/// The values that an option takes.
+pub(crate) enum OptionKind {
+    /// A whole number from the first to the second.
+    Spin(i32, i32),
+    Combo(Vec<&'static str>),
+    Check,
+    Text,
+    File,
+}
+
+pub(crate) struct Options {
     pub search: EngineOptions,
     /// For the engine's own rolls; 0 takes them from the clock.
     pub seed: u64,
+    /// Whether the GUI lets it think in the opponent's time.
+    pub ponder: bool,
     device: DeviceChoice,
     checkpoint: Option<(String, Network)>,
     /// Once set, it replaces the checkpoint's own rules.
@@ -32,6 +40,9 @@ pub(super) struct Options {
 }
 
 impl Options {
+    /// How UCI writes an empty text.
+    pub const EMPTY: &str = "<empty>";
+
     pub fn new(checkpoint: Option<&Path>, variant: Option<Rules>, device: DeviceChoice) -> Result<Self> {
         let checkpoint = checkpoint.map(load).transpose()?;
         if let (Some((_, network)), Some(rules)) = (&checkpoint, &variant) {
@@ -41,6 +52,7 @@ impl Options {
             search: EngineOptions::default(),
             tunables: BTreeMap::new(),
             seed: 0,
+            ponder: false,
             device,
             checkpoint,
             variant,
@@ -57,62 +69,50 @@ impl Options {
     }
 
     /// An engine for the options, and what the user should know about its network.
-    pub fn engine(&self) -> Result<(Engine, Vec<String>)> {
-        let rules = self.rules()?;
+    pub(super) fn engine(&self, rules: &Rules) -> Result<(Engine, Vec<String>)> {
         let network =
-            self.checkpoint.as_ref().map_or_else(|| Network::shipped(&rules), |(_, own)| Ok(own.clone()))?;
+            self.checkpoint.as_ref().map_or_else(|| Network::shipped(rules), |(_, own)| Ok(own.clone()))?;
         let network = network.on_device(self.device)?;
-        let notices = network.fit(&rules)?.into_iter().chain(network.device_notice()).collect();
+        let notices = network.fit(rules)?.into_iter().chain(network.device_notice()).collect();
         let mut engine = Engine::new(network, self.search);
         self.tunables.iter().try_for_each(|(name, &value)| engine.set_tunable(name, value))?;
         Ok((engine, notices))
     }
 
-    /// The `option` lines.
-    pub fn describe(&self) -> String {
+    /// Each option's name, present value and kind.
+    pub fn offered(&self) -> Vec<(&'static str, String, OptionKind)> {
         let EngineOptions { threads, hash_mb, lines, algorithm, .. } = self.search;
-        let checkpoint = self.checkpoint.as_ref().map_or(EMPTY, |(path, _)| path);
-        let device = self.device;
-        let (preset, _) = self.base().nearest_preset();
-        let presets: String = Rules::presets().iter().flat_map(|(name, _)| [" var ", name]).collect();
-        let limits = |range: RangeInclusive<u64>| format!("min {} max {}", range.start(), range.end());
-        let [hash_limits, thread_limits, line_limits] =
-            [HashMb::RANGE, Threads::RANGE, MultiPv::RANGE].map(limits);
-        let tunables = tunables::offered().iter().map(|Tunable { name, default, min, max, .. }| {
-            format!("\noption name {name} type spin default {default} min {min} max {max}")
+        let spin = |range: RangeInclusive<u64>| OptionKind::Spin(*range.start() as i32, *range.end() as i32);
+        let checkpoint = self.checkpoint.as_ref().map(|(path, _)| path.clone()).unwrap_or_default();
+        let presets = Rules::presets().iter().map(|(name, _)| *name).collect();
+        let own = [
+            ("Hash", hash_mb.to_string(), spin(HashMb::RANGE)),
+            ("Threads", threads.to_string(), spin(Threads::RANGE)),
+            ("MultiPV", lines.to_string(), spin(MultiPv::RANGE)),
+            ("Ponder", self.ponder.to_string(), OptionKind::Check),
+            ("Search", algorithm.to_string(), OptionKind::Combo(vec!["auto", "mcts", "alphabeta"])),
+            ("Checkpoint", checkpoint, OptionKind::File),
+            ("UCI_Variant", self.base().nearest_preset().0.into(), OptionKind::Combo(presets)),
+            ("Rules", self.changes.join(" "), OptionKind::Text),
+            ("Device", self.device.to_string(), OptionKind::Text),
+            ("Seed", "0".into(), OptionKind::Spin(0, i32::MAX)),
+        ];
+        let tunables = tunables::offered().iter().map(|&Tunable { name, default, min, max, .. }| {
+            (name, default.to_string(), OptionKind::Spin(min, max))
         });
-        format!(
-            "option name Hash type spin default {hash_mb} {hash_limits}\n\
-             option name Threads type spin default {threads} {thread_limits}\n\
-             option name MultiPV type spin default {lines} {line_limits}\n\
-             option name Search type combo default {algorithm} var auto var mcts var alphabeta\n\
-             option name Checkpoint type string default {checkpoint}\n\
-             option name UCI_Variant type combo default {preset}{presets}\n\
-             option name Rules type string default {EMPTY}\n\
-             option name Device type string default {device}\n\
-             option name Seed type spin default 0 min 0 max {}{}",
-            i32::MAX,
-            tunables.collect::<String>()
-        )
+        own.into_iter().chain(tunables).collect()
     }
 
-    /// Applies what follows the word `setoption`. A refused value changes nothing.
-    pub fn set(&mut self, text: &str) -> Result<()> {
-        let rest = text.strip_prefix("name").context("expected `setoption name NAME value VALUE`")?;
-        let (name, value) = rest.split_once(" value").unwrap_or((rest, ""));
-        let (name, value) = (name.trim(), value.trim());
+    pub(super) fn set(&mut self, name: &str, value: &str) -> Result<()> {
         if find_tunable(name).is_ok() {
             self.tunables.extend([parse_tunable(name, value)?]);
             return Ok(());
         }
-        let Some(name) = NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name)) else {
-            bail!(spelling::unknown(
-                "option",
-                name,
-                NAMES.into_iter().chain(tunables::offered().iter().map(|tunable| tunable.name))
-            ));
+        let names: Vec<&str> = self.offered().into_iter().map(|(name, ..)| name).collect();
+        let Some(name) = names.iter().find(|known| known.eq_ignore_ascii_case(name)) else {
+            bail!(spelling::unknown("option", name, names));
         };
-        self.set_known(name, if value == EMPTY { "" } else { value })
+        self.set_known(name, if value == Self::EMPTY { "" } else { value })
             .with_context(|| format!("option {name}"))
     }
 
@@ -121,6 +121,7 @@ impl Options {
             "Hash" => self.search.hash_mb = value.parse::<HashMb>()?.as_usize(),
             "Threads" => self.search.threads = value.parse::<Threads>()?.as_usize(),
             "MultiPV" => self.search.lines = value.parse::<MultiPv>()?.as_usize(),
+            "Ponder" => self.ponder = value.to_lowercase().parse().ok().context("expected true or false")?,
             "Search" => self.search.algorithm = value.parse()?,
             "Device" => self.device = value.parse()?,
             "Seed" => self.seed = parse::whole(value, 0..=u64::MAX)?,

@@ -1,22 +1,18 @@
 //! Fairy-Stockfish: where it is, and our rules as one of its variant files.
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use tempfile::NamedTempFile;
+use anyhow::{Context, Result};
 
-use super::process::find_on_path;
-use crate::game::{BareKing, Chariot, Elephant, Goal, Position, Promotion, Rules, Stalemate};
+use super::find_program;
+use super::variant_file::{self, VARIANT};
+use crate::game::{BareKing, Chariot, Elephant, Position, Rules, Stalemate};
 
-pub(super) const PROGRAM: &str = "fairy-stockfish";
-
-/// Newer versions have another game under the name `chaturanga`, so ours has a name of its own.
-pub(super) const VARIANT: &str = "chaturanga-eval";
+pub const PROGRAM: &str = "fairy-stockfish";
 
 /// The program on the PATH, or where Debian puts it, which is often not on the PATH.
-pub(super) fn locate() -> Result<String> {
-    let found = find_on_path(PROGRAM)
+pub fn locate() -> Result<String> {
+    let found = find_program(PROGRAM)
         .or_else(|| Some(Path::new("/usr/games").join(PROGRAM)).filter(|file| file.is_file()));
     found.map(|program| program.display().to_string()).context(
         "fairy-stockfish is not on the PATH or in /usr/games; install it (apt install fairy-stockfish) \
@@ -24,25 +20,12 @@ pub(super) fn locate() -> Result<String> {
     )
 }
 
-/// A variant file that defines [`VARIANT`] as these rules.
-pub(super) fn variant_file(rules: &Rules) -> Result<NamedTempFile> {
-    let mut file = tempfile::Builder::new().suffix(".ini").tempfile()?;
-    file.write_all(definition(rules)?.as_bytes())?;
-    Ok(file)
-}
-
-fn definition(rules: &Rules) -> Result<String> {
+pub(super) fn definition(rules: &Rules) -> Result<String> {
     let unsupported = [
-        (rules.has_dice(), "Sarvatobhadra's die"),
         (rules.elephant == Elephant::Orthogonal, "elephant=orthogonal"),
         (rules.chariot == Chariot::Leap, "chariot=leap"),
-        (rules.promotion == Promotion::ByFile, "promotion=by-file"),
-        (rules.raja_leap, "raja_leap=true"),
-        (rules.goal == Goal::Capture, "goal=capture"),
     ];
-    if let Some((_, rule)) = unsupported.iter().find(|(applies, _)| *applies) {
-        bail!("it does not offer the variant {rules}, and its variant files cannot express {rule}");
-    }
+    variant_file::check(rules, &unsupported)?;
     let elephant = if rules.elephant == Elephant::Silver { "alfil = -\nsilver = b\n" } else { "" };
     let stalemate = match rules.stalemate {
         Stalemate::Loss => "loss",

@@ -1,9 +1,9 @@
-//! A player's evaluation of a position, as UCI and PGN carry it.
+//! A player's evaluation of a position, as the protocols and PGN carry it.
 
 use std::fmt;
 
 use crate::network::Wdl;
-use crate::search::{Line, Proof};
+use crate::search::{Analysis, Line, Proof};
 
 /// An evaluation for the side to move. It prints as `+0.34`, or `+M5` for a forced win in five moves.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -28,6 +28,19 @@ impl Score {
     /// A line's score, or `None` if its move was never searched.
     pub fn of_line(line: &Line) -> Option<Self> {
         (line.visits > 0 || line.proof.is_some()).then(|| Self::new(line.wdl, line.proof))
+    }
+
+    /// The lines to show a GUI. A move that was never searched is left out, unless it is the best.
+    pub(crate) fn of_best_lines(
+        analysis: &Analysis,
+        count: usize,
+    ) -> impl Iterator<Item = (&Line, Option<Self>)> {
+        let scored = analysis.lines.iter().map(|line| (line, Self::of_line(line)));
+        scored
+            .enumerate()
+            .filter(|(index, (_, score))| *index == 0 || score.is_some())
+            .map(|(_, scored)| scored)
+            .take(count)
     }
 
     pub(crate) fn win_in(plies: i32) -> Self {
