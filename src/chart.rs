@@ -1,5 +1,6 @@
 //! Line charts with 95% intervals, drawn by plotters as SVG: for a page, or as a file of their own.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::element::EmptyElement;
 use plotters::prelude::{
     Cartesian2d, ChartBuilder, ChartContext, Circle, Color, ErrorBar, IntoDrawingArea, IntoFont, LineSeries,
-    PathElement, Polygon, RGBColor, SVGBackend, SeriesLabelPosition, Text, TextStyle, WHITE,
+    PathElement, Polygon, RGBColor, Rectangle, SVGBackend, SeriesLabelPosition, Text, TextStyle, WHITE,
 };
 use plotters::series::DashedLineSeries;
 
@@ -73,12 +74,15 @@ impl Series {
     }
 }
 
-/// A named value that belongs to no series.
+/// A value that belongs to no series.
 pub(crate) enum Marker {
     /// A dashed line across the chart.
     Level { name: String, y: f64 },
     /// A point with its error bar.
     Point { name: String, x: f64, y: Interval },
+    /// A shaded stretch of the horizontal axis.
+    #[cfg_attr(not(feature = "store"), allow(dead_code))]
+    Band(Range<f64>),
 }
 
 /// What the vertical axis shows.
@@ -114,9 +118,14 @@ impl Chart {
         Ok(self.svg(&PAGE_THEME, false)?.replace("#010203", "currentColor"))
     }
 
-    /// The series that have points, each with its colour.
+    /// The series that have points, each with its colour. Those of one name share a colour.
     pub fn drawn_series(&self) -> impl Iterator<Item = (&Series, RGBColor)> {
-        self.series.iter().zip(PALETTE.into_iter().cycle()).filter(|(series, _)| !series.points.is_empty())
+        let mut colours = HashMap::new();
+        let coloured = self.series.iter().map(move |series| {
+            let next = PALETTE[colours.len() % PALETTE.len()];
+            (series, *colours.entry(&series.name).or_insert(next))
+        });
+        coloured.filter(|(series, _)| !series.points.is_empty())
     }
 
     /// A value as the vertical axis shows it.
@@ -136,6 +145,7 @@ impl Chart {
         for marker in &self.markers {
             match *marker {
                 Marker::Level { y, .. } => ys.push(y),
+                Marker::Band(Range { start, end }) => xs.extend([start, end]),
                 Marker::Point { x, y, .. } => {
                     // Its name stands to its right.
                     xs.extend([x - 0.5, x + 1.0]);
@@ -239,6 +249,12 @@ fn draw_marker(canvas: &mut Canvas, marker: &Marker, font: &TextStyle<'static>) 
                 7,
             )])?;
             (name, (x, y.value))
+        }
+        Marker::Band(ref xs) => {
+            let ys = canvas.y_range();
+            let corners = [(xs.start, ys.start), (xs.end, ys.end)];
+            canvas.draw_series([Rectangle::new(corners, PALETTE[6].mix(0.2).filled())])?;
+            return Ok(());
         }
     };
     canvas.draw_series([EmptyElement::at(point) + Text::new(name.clone(), (8, -16), font.clone())])?;

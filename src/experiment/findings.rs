@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Experiment;
 use super::design::{Arm, Run};
 use crate::stats::Interval;
-use crate::study::{Archive, Generations, KeyFigure, key_figures};
+use crate::study::{Archive, Generations, KeyFigure, key_figures, seeds};
 use crate::text_table::NumberFormat;
 
 #[derive(Serialize)]
@@ -43,23 +43,9 @@ fn of_arm(experiment: &Experiment, arm: &Arm) -> Result<Vec<Finding>> {
         key_figures(&Archive::open(&experiment.folder.run_path(Run { arm, seed }), Generations::ALL)?)
     };
     let runs = experiment.design.seeds.iter().map(of_seed).collect::<Result<Vec<_>>>()?;
-    let pooled = runs[0].iter().enumerate().filter_map(|(index, KeyFigure { name, format, interval })| {
-        let by_seed: Vec<f64> =
-            runs.iter().map(|run| Some(run[index].interval?.value)).collect::<Option<_>>()?;
-        // Seeds that agree by chance must not claim more than the games can tell.
-        let games_alone =
-            runs.iter().filter_map(|run| run[index].interval).map(|one| (one.high - one.low).powi(2));
-        let min_margin = games_alone.sum::<f64>().sqrt() / 2.0 / runs.len() as f64;
-        let across_seeds = Interval::mean(&by_seed)?;
-        let mut mean =
-            Interval::around(across_seeds.value, min_margin.max(across_seeds.high - across_seeds.value));
-        if runs.len() == 1 {
-            mean = (*interval)?;
-        } else if *format == NumberFormat::Percent {
-            (mean.low, mean.high) = (mean.low.max(0.0), mean.high.min(1.0));
-        } else if *format == NumberFormat::Whole {
-            mean.low = mean.low.max(0.0);
-        }
+    let pooled = runs[0].iter().enumerate().filter_map(|(index, KeyFigure { name, format, .. })| {
+        let by_seed: Vec<Interval> = runs.iter().map(|run| run[index].interval).collect::<Option<_>>()?;
+        let mean = seeds::mean(&by_seed, *format)?;
         Some(Finding { name: name.clone(), mean, differs: false, format: *format })
     });
     Ok(pooled.collect())

@@ -1,7 +1,7 @@
 //! A rule set in words.
 
 use super::Rules;
-use super::rules::{BareKing, Chariot, Elephant, Goal, Promotion, Stalemate, UnansweredCheck};
+use super::rules::{BareKing, Chariot, Elephant, Goal, Promotion, Setup, Stalemate, UnansweredCheck};
 
 impl Rules {
     /// The rules in sentences, for someone who knows chess.
@@ -43,6 +43,12 @@ impl Rules {
                 }
             },
         ];
+        sentences.push(match self.setup {
+            Setup::Crosswise => "The Rajas start on e1 and d8, each with its Mantri on its left.",
+            Setup::FacingE => "The Rajas start on e1 and e8, facing each other.",
+            Setup::FacingD => "The Rajas start on d1 and d8, facing each other.",
+            Setup::LoneRaja => "White starts with a whole army, and Black with a lone Raja on e8.",
+        });
         if self.raja_leap {
             sentences
                 .push("Once a game a Raja may move as a horse, unless it has stood attacked on its turn.");

@@ -25,6 +25,11 @@ impl Interval {
         Self { value, low: value - margin, high: value + margin }
     }
 
+    /// That of a normal estimate with an interval as wide.
+    pub fn standard_error(self) -> f64 {
+        (self.high - self.low) / (2.0 * Z95)
+    }
+
     /// A share with Wilson's interval, which holds for few trials and for shares near 0 or 1.
     pub fn share(successes: u64, trials: u64) -> Option<Self> {
         let (successes, trials, z_squared) = (successes as f64, trials as f64, Z95 * Z95);

@@ -13,7 +13,7 @@ use crate::game::Pgn;
 pub fn export_pgn(run: &RunFolder, path: &Path) -> Result<u64> {
     let (mut count, event) = (0, run.name());
     files::publish_with(path, |out| {
-        for shard in run.shards()? {
+        for shard in run.distinct_shards()? {
             let records = read_shard(&shard, Detail::Moves)
                 .map_err(|error| anyhow!("{error:#}; move it out of the run to export the other games"))?;
             for record in records {

@@ -3,6 +3,8 @@
 #[cfg(feature = "store")]
 mod columns;
 #[cfg(feature = "store")]
+mod copies;
+#[cfg(feature = "store")]
 mod export;
 #[cfg(feature = "store")]
 mod hdf5_image;

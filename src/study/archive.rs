@@ -73,6 +73,8 @@ pub struct Archive {
     pub(super) run: RunFolder,
     pub(super) rules: Rules,
     pub(super) generations: Generations,
+    /// Early play is near random, so the findings leave it out unless the user has named the generations.
+    studies_early_games: bool,
     /// The positions that `train --starts` was given; none in other runs.
     starts: Vec<Position>,
     shards: Vec<PathBuf>,
@@ -82,11 +84,35 @@ impl Archive {
     /// Opens a run that has stored at least one game.
     pub fn open(path: &Path, generations: Generations) -> Result<Self> {
         let run = RunFolder::open(path)?;
-        let (rules, shards) = (run.rules()?, run.shards()?);
+        let (rules, shards) = (run.rules()?, run.distinct_shards()?);
         let name = path.display();
         ensure!(!shards.is_empty(), "{name} has no games yet; `chaturanga train --run {name}` plays some");
         let starts = read_starts(&run, rules)?;
-        Ok(Self { run, rules, generations, starts, shards })
+        let studies_early_games = generations != Generations::ALL;
+        Ok(Self { run, rules, generations, studies_early_games, starts, shards })
+    }
+
+    /// Makes the findings and tables describe the whole range even if it is [`Generations::ALL`], of which
+    /// they otherwise describe the later half.
+    #[must_use]
+    pub fn with_early_games(self) -> Self {
+        Self { studies_early_games: true, ..self }
+    }
+
+    /// The run as it was when it had played that many playouts, or all of it if it never has.
+    pub fn up_to_playouts(mut self, playouts: u64) -> Result<Self> {
+        let (metrics, name) = (self.run.metrics()?, self.run.path().display());
+        ensure!(!metrics.is_empty(), "{name} has no metrics.jsonl to tell its playouts");
+        if let Some(line) = metrics.iter().find(|line| line.playouts >= playouts) {
+            // A generation's games are played by the checkpoint before it.
+            self.generations.last = self.generations.last.min(line.generation.saturating_sub(1));
+        }
+        Ok(self)
+    }
+
+    /// The index of the first era that the findings describe.
+    pub(super) fn first_studied_era(&self, eras: &[Generations]) -> usize {
+        if self.studies_early_games { 0 } else { eras.len() / 2 }
     }
 
     /// The run's rules.
@@ -136,7 +162,7 @@ impl Archive {
         nearest.map(|(_, path)| Network::load(path)).transpose()
     }
 
-    pub(super) fn within(&self, generations: Generations) -> Self {
+    fn within(&self, generations: Generations) -> Self {
         let mut narrowed = self.clone();
         narrowed.generations = generations;
         narrowed

@@ -9,6 +9,17 @@ use crate::game::Side;
 use crate::stats::{Interval, Tally};
 use crate::store::Choice;
 
+/// With fewer games than this, nothing is called favoured, dropped or a formation.
+pub(super) const MIN_EVIDENCE: u64 = 10;
+/// A move is favoured if its share is clearly this many times that of a uniformly random choice.
+const FAVOURED_RATIO: f64 = 1.5;
+
+/// Whether a move that was so many `games` of all own `choices` in a position is clearly favoured there.
+pub(super) fn is_favoured(games: u64, choices: u64, legal_moves: usize) -> bool {
+    let is_high = |share: Interval| share.low * legal_moves as f64 > FAVOURED_RATIO;
+    games >= MIN_EVIDENCE && Interval::share(games, choices).is_some_and(is_high)
+}
+
 /// How many games ended each way.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default, Serialize)]
 pub(super) struct ResultCounts {

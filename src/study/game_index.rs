@@ -6,16 +6,12 @@ use anyhow::Result;
 use arrayvec::ArrayVec;
 
 use super::archive::{Archive, Generations};
-
+use super::eras::eras;
 use crate::game::{Kind, Outcome, Position, Side};
 use crate::store::{Choice, GameRecord, Ply};
 
 /// Twelve moves by each side: where formations are read, and the explorer's depth.
 pub(super) const OPENING_PLIES: usize = 24;
-const MIN_ERAS: usize = 5;
-const MAX_ERAS: usize = 20;
-/// Fewer games give an era too few own choices at the start for a steady curve.
-const MIN_GAMES_PER_ERA: usize = 1000;
 /// Positions of one game are much alike, so a few say nearly as much as all.
 const MATERIAL_SAMPLES: usize = 8;
 
@@ -31,6 +27,8 @@ pub(super) struct GameSummary {
     pub plies: u32,
     /// Every move was searched: it had no random plies.
     pub all_searched: bool,
+    /// It began at the usual start of two armies, where only the first move tells the sides apart.
+    pub began_level: bool,
     /// Empty if it began elsewhere than at the index's start.
     pub opening: ArrayVec<Ply, OPENING_PLIES>,
     /// From quiet positions, evenly spaced over the game.
@@ -84,8 +82,7 @@ pub(super) struct GameIndex {
     pub games: Vec<GameSummary>,
     /// Ranges of whole generations with about equally many games.
     pub eras: Vec<Generations>,
-    /// The first era of the findings. Early play is near random, so that is the middle one, unless
-    /// the user has named the generations.
+    /// The first era of the findings.
     pub first_studied_era: usize,
     destinations: BTreeMap<u32, Destinations>,
 }
@@ -113,8 +110,9 @@ impl GameIndex {
                 .for_each(|(&generation, more)| destinations.entry(generation).or_default().merge(more));
         })?;
         games.sort_unstable_by_key(|game| (game.generation, game.address));
-        let eras = eras(&games);
-        let first_studied_era = if archive.generations == Generations::ALL { eras.len() / 2 } else { 0 };
+        let by_generation = games.chunk_by(|one, other| one.generation == other.generation);
+        let eras = eras(&by_generation.map(|games| (games[0].generation, games.len())).collect());
+        let first_studied_era = archive.first_studied_era(&eras);
         Ok(Self { start, games, eras, first_studied_era, destinations })
     }
 
@@ -156,6 +154,7 @@ fn summarise(
     address: (u32, u32),
     destinations: &mut Destinations,
 ) -> GameSummary {
+    let rules = *record.start.rules();
     let from_start = record.start.hash() == start.hash();
     let mut quiet = Vec::with_capacity(record.plies.len());
     let mut balance = imbalance(&record.start);
@@ -185,6 +184,7 @@ fn summarise(
         outcome: record.outcome,
         plies: record.plies.len() as u32,
         all_searched: record.plies.iter().all(|ply| ply.choice != Choice::Random),
+        began_level: !rules.has_dice() && record.start.hash() == Position::start(rules).hash(),
         opening: record.plies.iter().take(if from_start { OPENING_PLIES } else { 0 }).copied().collect(),
         imbalances: evenly_spaced(&quiet, MATERIAL_SAMPLES).copied().collect(),
         address,
@@ -199,19 +199,4 @@ pub(super) fn evenly_spaced<Item>(items: &[Item], count: usize) -> impl Iterator
 
 fn imbalance(position: &Position) -> Imbalance {
     VALUED_KINDS.map(|kind| position.count(Side::White, kind) as i8 - position.count(Side::Black, kind) as i8)
-}
-
-fn eras(games: &[GameSummary]) -> Vec<Generations> {
-    let count = (games.len() / MIN_GAMES_PER_ERA).clamp(MIN_ERAS, MAX_ERAS);
-    let mut eras: Vec<Generations> = Vec::new();
-    let (mut before, mut current) = (0, None);
-    for generation in games.chunk_by(|one, other| one.generation == other.generation) {
-        let (number, era) = (generation[0].generation, Some(before * count / games.len()));
-        match eras.last_mut() {
-            Some(open) if era == current => open.last = number,
-            _ => eras.push(Generations { first: number, last: number }),
-        }
-        (before, current) = (before + generation.len(), era);
-    }
-    eras
 }

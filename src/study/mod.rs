@@ -9,6 +9,8 @@ mod archive;
 #[cfg(feature = "store")]
 mod counts;
 #[cfg(feature = "store")]
+mod eras;
+#[cfg(feature = "store")]
 mod findings;
 #[cfg(feature = "store")]
 mod game_index;
@@ -25,9 +27,12 @@ mod searcher;
 pub use {
     archive::{Archive, Generations},
     findings::{Comparison, Findings},
-    openings::{BookOptions, OpeningTable, Probe, ProbeOptions, write_book, write_lines},
+    openings::{BookOptions, Lines, OpeningTable, Probe, ProbeOptions, write_book, write_lines},
     report::{write_comparison, write_report},
 };
 
 #[cfg(all(feature = "torch", feature = "store"))]
-pub(crate) use findings::key_figures::{KeyFigure, key_figures};
+pub(crate) use findings::{
+    key_figures::{KeyFigure, key_figures},
+    seeds,
+};

@@ -10,8 +10,8 @@ use super::archive::Archive;
 use super::counts::ResultCounts;
 use super::counts::ResultsByChoice;
 use super::game_index::GameIndex;
-use super::searcher::RolledMove;
-use crate::game::{Kind, Position};
+use super::searcher::{RolledMove, roll_chance, without_roll_if_pass};
+use crate::game::Position;
 use crate::store::{Choice, GameRecord};
 
 /// Keeps the report's page well under 10 MB.
@@ -35,13 +35,36 @@ impl Node {
         self.moves.iter().map(move |(&rolled_move, by_era)| (rolled_move, total(by_era)))
     }
 
-    /// How many own choices were made after a roll, in a range of eras.
-    pub fn choices(&self, roll: Option<Kind>, eras: impl RangeBounds<usize> + Clone) -> u64 {
-        self.own(eras)
-            .filter(|(rolled_move, _)| rolled_move.0 == roll)
-            .map(|(_, results)| results.games())
-            .sum()
+    /// The moves by which a line can go on, with their own choices in a range of eras.
+    pub fn continuations(&self, eras: impl RangeBounds<usize> + Clone) -> Vec<Continuation> {
+        let (mut by_move, mut by_roll) = (BTreeMap::<_, ResultCounts>::new(), BTreeMap::<_, u64>::new());
+        for (rolled_move, results) in self.own(eras) {
+            let rolled_move = without_roll_if_pass(rolled_move);
+            *by_move.entry(rolled_move).or_default() += results;
+            *by_roll.entry(rolled_move.0).or_default() += results.games();
+        }
+        let continuation = |((roll, played), results): (RolledMove, _)| {
+            let rolled = roll.and_then(|kind| self.position.rolled(kind)).unwrap_or(self.position);
+            Continuation {
+                rolled_move: (roll, played),
+                results,
+                choices: by_roll[&roll],
+                legal_moves: if played.is_pass() { 1 } else { rolled.move_list().len().max(1) },
+                roll_chance: roll_chance(&self.position, (roll, played)),
+            }
+        };
+        by_move.into_iter().map(continuation).collect()
     }
+}
+
+pub(super) struct Continuation {
+    pub rolled_move: RolledMove,
+    pub results: ResultCounts,
+    /// The own choices of all moves after its roll.
+    pub choices: u64,
+    /// After its roll.
+    pub legal_moves: usize,
+    pub roll_chance: f64,
 }
 
 pub(super) struct OpeningTree {
@@ -81,12 +104,8 @@ impl OpeningTree {
         Ok(Self { nodes, ids })
     }
 
-    pub fn node_id(&self, position: &Position) -> Option<usize> {
-        self.ids.get(&position.hash()).copied()
-    }
-
     pub fn node(&self, position: &Position) -> Option<&Node> {
-        self.node_id(position).map(|id| &self.nodes[id])
+        self.ids.get(&position.hash()).map(|&id| &self.nodes[id])
     }
 }
 

@@ -20,6 +20,9 @@ pub(super) struct MoveEvaluation {
     pub search_share: f32,
     /// Win minus loss for White; none if the search never tried the move.
     pub value: Option<f32>,
+    /// 0 for the search's choice. A proof can make that another than the move with most playouts.
+    #[serde(skip)]
+    pub rank: usize,
 }
 
 pub(super) struct Searcher(Engine);
@@ -61,16 +64,36 @@ impl Searcher {
             self.clear();
             let lines = self.search(&Game::from_position(rolled), nodes)?.lines;
             let visits: u64 = lines.iter().map(|line| line.visits).sum();
-            evaluations.extend(lines.iter().map(|line| {
+            evaluations.extend(lines.iter().enumerate().map(|(rank, line)| {
                 let search_share =
                     if lines.len() == 1 { 1.0 } else { line.visits as f32 / visits.max(1) as f32 };
                 let wdl = line.proof.map(Proof::wdl).or((line.visits > 0).then_some(line.wdl));
                 let value = wdl.map(|wdl| for_white(position, wdl.value()));
-                ((rolled.roll(), line.moves[0]), MoveEvaluation { prior: line.prior, search_share, value })
+                (
+                    (rolled.roll(), line.moves[0]),
+                    MoveEvaluation { prior: line.prior, search_share, value, rank },
+                )
             }));
         }
         Ok(evaluations)
     }
+}
+
+/// The faces of the die that leave White no move but a pass.
+pub(super) fn passing_rolls(position: &Position) -> Vec<Kind> {
+    let passing = after_rolls(position).into_iter().filter(|rolled| rolled.move_list().contains(&Move::PASS));
+    passing.filter_map(|rolled| rolled.roll()).collect()
+}
+
+/// The chance of a roll that allows the move; 1 without a die. A pass without a roll stands for all passes.
+pub(super) fn roll_chance(position: &Position, (roll, played): RolledMove) -> f64 {
+    let allowing = if roll.is_none() && played.is_pass() { passing_rolls(position).len() } else { 1 };
+    allowing as f64 / position.possible_rolls().len().max(1) as f64
+}
+
+/// Passes lead to one position whatever the roll, so a line has one pass for them all.
+pub(super) fn without_roll_if_pass((roll, played): RolledMove) -> RolledMove {
+    (roll.filter(|_| !played.is_pass()), played)
 }
 
 /// The position itself, or before a roll the position after each face; none where the game is over.

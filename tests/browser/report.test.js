@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -15,7 +16,13 @@ function written(...command) {
   return pathToFileURL(out).href;
 }
 
-const report = written("report", "--run", run);
+const [report, diceReport] = [run, diceRun].map((folder) => written("report", "--run", folder));
+const PHONE = { width: 390, height: 800 };
+
+/** @param {import("./harness.js").Page} page */
+async function movesPlayed(page) {
+  return (await page.locator("#move-list button").allTextContents()).join(" ");
+}
 
 /**
  * Compares the explorer's table with the command's.
@@ -25,15 +32,21 @@ const report = written("report", "--run", run);
 async function checkTable(page, ...flags) {
   const table = JSON.parse(chaturanga("openings", "--run", run, "--json", "--nodes", "1", ...flags));
   assert.ok(table.moves.length > 0);
-  for (const { uci, own, noise_games, random_games } of table.moves) {
+  for (const { uci, own, noise_games } of table.moves) {
     const cells = await page.locator(`[data-move="${uci}"] td`).allTextContents();
-    assert.deepEqual([cells[0], cells[6]], [own.games, noise_games + random_games].map(String), uci);
+    assert.deepEqual([cells[0], cells[6]], [own.games, noise_games].map(String), uci);
+    const range = own.share && [own.share.low, own.share.high].map((end) => Math.round(100 * end)).join("–");
+    assert.equal(cells[1].split(" ")[1], range ? `${range}%` : undefined, uci);
   }
   return table.moves[0].uci;
 }
 
 test("the explorer shows the command's counts as the slider and the board move", async (context) => {
   const page = await open(context, report);
+  assert.match(await page.locator("#era-name").innerText(), /^Era (\d+) of \1: /, "the last era alone");
+  assert.equal(await page.locator("#table th").nth(1).innerText(), "Own");
+  await page.getByLabel("and all later").check();
+  await page.locator("#all-moves").check();
   await page.locator("#era").focus();
   await page.keyboard.press("Home");
   const favourite = await checkTable(page);
@@ -42,7 +55,7 @@ test("the explorer shows the command's counts as the slider and the board move",
   await checkTable(page, "--moves", favourite);
   await page.keyboard.press("ArrowLeft");
   await page.getByLabel("and all later").uncheck();
-  const generation = (await page.locator("#era-name").innerText()).split(" ")[1];
+  const generation = (await page.locator("#era-name").innerText()).split(" ").at(-1) ?? "";
   await checkTable(page, "--generations", generation);
 });
 
@@ -53,8 +66,7 @@ test("a sample game replays by keyboard to the position that the rules give", as
   await page.keyboard.press("ArrowRight");
   assert.match(await page.locator("#replaying").innerText(), /was (the search's own choice|picked by)/);
   await page.keyboard.press("End");
-  const moves = (await page.locator("#move-list button").allTextContents()).join(" ");
-  const { fen, result } = JSON.parse(chaturanga("position", "--moves", moves, "--json"));
+  const { fen, result, reason } = JSON.parse(chaturanga("position", "--moves", await movesPlayed(page), "--json"));
   const letters = await page.locator(".square").evaluateAll((squares) =>
     squares.map((one) => {
       const letter = one.querySelector("use")?.getAttribute("href")?.slice(-1) ?? "1";
@@ -64,27 +76,101 @@ test("a sample game replays by keyboard to the position that the rules give", as
   const ranks = letters.join("").match(/.{8}/g) ?? [];
   assert.equal(ranks.join("/").replace(/1+/g, (gap) => String(gap.length)), fen.split(" ")[0]);
   assert.ok((await page.locator("#replaying").innerText()).includes(result));
+  assert.ok((await page.locator("#status").innerText()).endsWith(`by ${reason}.`));
+});
+
+test("the search goes on where the games run out", async (context) => {
+  const page = await open(context, report);
+  const statuses = [];
+  for (let ply = 0; ply < 24; ply++) {
+    statuses.push(await page.locator("#status").innerText());
+    // A barely trained network may shuffle its pieces.
+    if (/^A draw by|wins by/.test(statuses[ply])) break;
+    await page.locator("#moves button").first().dispatchEvent("click", {}, { timeout: 5000 });
+  }
+  assert.ok(statuses.some((status) => status.includes("the search goes on")));
+  const { result } = JSON.parse(chaturanga("position", "--moves", await movesPlayed(page), "--json"));
+  assert.ok(statuses.length === 24 || result !== "*");
+});
+
+test("a mate is called checkmate", async (context) => {
+  const [mateRun, starts] = [join(scratch, "mate"), join(scratch, "mate.fen")];
+  writeFileSync(starts, "k7/7p/1K6/8/8/8/8/6R1 w - - 0 1\n");
+  chaturanga("train", "--run", mateRun, "--starts", starts, "--config", "smoke", "--generations", "1", "--threads", "1");
+  const page = await open(context, written("report", "--run", mateRun));
+  await square(page, "g1").click();
+  await square(page, "g8").click();
+  assert.equal(await page.locator("#status").innerText(), "White wins by checkmate.");
+  assert.equal(await page.locator("#counted").innerText(), "");
+});
+
+test("a reload keeps the line, the place in it, the era and the replayed game", async (context) => {
+  const page = await open(context, report);
+  const shown = () => Promise.all(["#explorer", "#move-list [aria-current=true]"].map((part) => page.locator(part).innerText()));
+  const checkReload = async () => {
+    const before = await shown();
+    await page.reload();
+    assert.deepEqual(await shown(), before);
+  };
+  for (let ply = 0; ply < 3; ply++) await page.locator("#moves button").first().click();
+  await page.locator("#back").click();
+  await page.locator("#era").fill("1");
+  await page.getByRole("link", { name: "Results" }).click();
+  await checkReload();
+  await page.locator("#first").click();
+  await page.locator("#samples button").first().click();
+  await page.locator("#forward").click();
+  await checkReload();
+
+  await page.goto(`${report}?moves=e2e3+nonsense+e7e6&ply=-4&era=x&game=0.5`);
+  assert.equal(await movesPlayed(page), "1. e3");
 });
 
 test("the report has its charts, keeps the run's name as text, and fits every screen", async (context) => {
   const page = await open(context, report);
   assert.equal(await page.locator("h1").innerText(), `What ${NAME} learned`);
   assert.equal(await page.locator("img").count(), 0);
+  const terms = await page.locator("#terms dt").allTextContents();
+  assert.ok(["Era", "Own", "Noise", "Probe"].every((term) => terms.includes(term)));
+  assert.match(await page.locator("main > .note").innerText(), /this one run only/);
   assert.ok((await page.locator("#training polyline").count()) > 5);
   await checkLooks(page, "report");
   await page.locator("#theme").click();
   assert.equal(await page.locator("html").getAttribute("data-theme"), "light");
 });
 
-test("Sarvatobhadra's moves stand under their rolls", async (context) => {
-  const page = await open(context, written("report", "--run", diceRun));
+test("Sarvatobhadra's six rolls are in sight, each with its own moves", async (context) => {
+  const page = await open(context, diceReport);
   const rolls = await page.locator("#moves th[colspan]").allTextContents();
   assert.deepEqual([rolls.length, rolls[2]], [6, "Roll 3: Ashva"]);
+  const [shown, whole] = await page.locator("#table").evaluate((table) => [table.clientHeight, table.scrollHeight]);
+  assert.ok(shown === whole && whole < 600, `${shown} of ${whole} pixels`);
+  assert.doesNotMatch(await page.locator(".tiles").innerText(), /first move/i);
   await checkLooks(page, "report-dice");
+
+  for (const [index, roll] of [2, 5, 6].entries()) {
+    await page.locator('[data-move="0000"] button').nth(index).click();
+    await page.reload();
+    assert.equal(await movesPlayed(page), `1. --(${roll})`);
+    await page.locator("#back").click();
+  }
 });
 
-test("a comparison fits every screen", async (context) => {
+test("on a phone a comparison keeps its verdicts and row names in sight", async (context) => {
   const page = await open(context, written("compare", run, diceRun));
-  assert.deepEqual(await page.locator("#measures thead th").allTextContents(), ["Measure", NAME, "dice", "Verdict"]);
+  assert.deepEqual(await page.locator("#measures thead th").allTextContents(), ["Measure", NAME, "dice"]);
+  assert.match(await page.locator("#description").innerText(), /Only in dice: White rolls a die/);
   await checkLooks(page, "compare");
+
+  await page.setViewportSize(PHONE);
+  await page.addStyleTag({ content: "#measures td { min-width: 20rem; }" });
+  await page.locator("#measures .scroll-hint").waitFor();
+  for (const left of [0, 1000]) {
+    await page.locator("#measures .scrollable").evaluate((frame, left) => frame.scrollTo({ left }), left);
+    const boxes = await page.locator("#measures tbody th:not([colspan]), #measures th span").evaluateAll((parts) =>
+      parts.map((part) => part.getBoundingClientRect()).map(({ left, right }) => ({ left, right })),
+    );
+    assert.ok(boxes.every(({ left, right }) => left >= 0 && right <= PHONE.width), `scrolled by ${left}`);
+  }
+  assert.ok((await page.locator("#measures .verdict").count()) > 0);
 });

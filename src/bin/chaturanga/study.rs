@@ -10,7 +10,7 @@ use chaturanga::files::check_outputs;
 use chaturanga::game::{Game, Position, Rules};
 use chaturanga::network::Network;
 use chaturanga::study::{
-    self, Archive, BookOptions, Comparison, Findings, Generations, OpeningTable, Probe, ProbeOptions,
+    self, Archive, BookOptions, Comparison, Findings, Generations, Lines, OpeningTable, Probe, ProbeOptions,
 };
 use clap::value_parser;
 use serde::Serialize;
@@ -66,14 +66,18 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Set the findings of runs side by side, such as two rule sets or two seeds
+    /// Set the findings of runs side by side, and test whether groups of seeds differ
     Compare {
-        /// The run folders
-        #[arg(value_name = "RUN", required = true, num_args = 2..=8)]
+        /// The run folders. Those with equal rules and settings are seeds of one group, unless the word
+        /// `vs` parts the groups, as in: a1 a2 a3 vs b1 b2 b3
+        #[arg(value_name = "RUN", required = true, num_args = 2..=40)]
         runs: Vec<PathBuf>,
         /// Only these, as in 20..80, 20.. or ..80
         #[arg(long, value_name = "RANGE")]
         generations: Option<Generations>,
+        /// Take each run as it was after this many self-play playouts
+        #[arg(long, value_name = "N", conflicts_with = "generations", value_parser = whole_playouts)]
+        playouts: Option<u64>,
         /// Compare the choices after these moves, in UCI or SAN
         #[arg(long, default_value = "", allow_hyphen_values = true)]
         moves: String,
@@ -138,7 +142,7 @@ impl RunFlags {
     fn open(&self) -> Result<Archive> {
         let archive = Archive::open(&self.run, self.generations.unwrap_or(Generations::ALL))?;
         archive.notice().inspect(|notice| log(format!("note: {notice}")));
-        Ok(archive)
+        Ok(if self.generations.is_some() { archive.with_early_games() } else { archive })
     }
 }
 
@@ -237,9 +241,20 @@ impl Command {
                 let alone = Comparison::of(&[source.open()?], "")?;
                 format.show(&alone, &alone.csv()?)
             }
-            Self::Compare { runs, generations, moves, out, format } => {
-                let archives = runs.into_iter().map(|run| RunFlags { run, generations }.open());
-                let comparison = Comparison::of(&archives.collect::<Result<Vec<_>>>()?, &moves)?;
+            Self::Compare { runs, generations, playouts, moves, out, format } => {
+                let open = |run: &PathBuf| {
+                    let archive = RunFlags { run: run.clone(), generations }.open()?;
+                    playouts.into_iter().try_fold(archive, Archive::up_to_playouts)
+                };
+                let groups = runs.split(|word| word.as_os_str() == "vs" && !word.is_dir());
+                let groups = groups.map(|group| group.iter().map(open).collect());
+                let comparison = match &groups.collect::<Result<Vec<Vec<_>>>>()?[..] {
+                    [all] => Comparison::of(all, &moves)?,
+                    groups => Comparison::of_groups(groups, &moves)?,
+                };
+                if format.json || format.csv {
+                    comparison.warnings().iter().for_each(|warning| log(format!("warning: {warning}")));
+                }
                 out.iter().try_for_each(|path| study::write_comparison(&comparison, path))?;
                 format.show(&comparison, &comparison.csv()?)
             }
@@ -250,8 +265,10 @@ impl Command {
                 say(format!("Wrote {}; open it in a browser.", out.display()))
             }
             Self::Lines { source, pgn, count, plies } => {
-                let written = study::write_lines(&source.open()?, &pgn, count.into(), plies.into())?;
-                say(format!("Wrote {written} lines to {}", pgn.display()))
+                let lines = Lines::of(&source.open()?, count.into(), plies.into())?;
+                lines.write_pgn(&pgn)?;
+                lines.notes().iter().for_each(log);
+                say(format!("Wrote {} lines to {}", lines.games().count(), pgn.display()))
             }
             Self::Book { source, epd, count, plies, margin } => {
                 let mut options = BookOptions::default();
@@ -266,6 +283,13 @@ impl Command {
             }
         }
     }
+}
+
+/// As `train` reads them: `20000000`, `20_000_000` or `2e7`.
+fn whole_playouts(text: &str) -> Result<u64> {
+    let number =
+        text.replace('_', "").parse::<f64>().ok().filter(|&number| number >= 1.0 && number.fract() == 0.0);
+    Ok(number.context("expected a whole number above 0, as in 20000000 or 2e7")? as u64)
 }
 
 fn note_other_rules(network: &Network, rules: &Rules) -> Result<()> {

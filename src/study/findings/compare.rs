@@ -1,137 +1,170 @@
 //! The findings of several runs side by side.
 
-use std::fmt;
-
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use super::groups::{self, Group, Training};
 use super::measures::{Cell, Measure, measures};
-use super::{Findings, Trend};
+use super::{Findings, verdicts};
 use crate::game::Game;
-use crate::spreadsheet::csv_interval;
-use crate::spreadsheet::{csv, csv_text};
 use crate::study::archive::Archive;
-use crate::study::openings::OpeningTable;
+use crate::study::openings::{OpeningTable, movetext};
 use crate::text_table::NumberFormat;
-use crate::text_table::text_table;
-
-const CELL_WIDTH: usize = 28;
 
 /// The findings of one or more runs, measure by measure. It prints as a table and serialises as the
 /// JSON of `chaturanga compare`.
 #[derive(Serialize)]
 pub struct Comparison {
-    pub(in crate::study) measures: Vec<Measure>,
+    pub(super) measures: Vec<Measure>,
     pub(in crate::study) runs: Vec<Findings>,
+    pub(super) groups: Vec<Group>,
+    /// Which runs each group has, and how the groups' rules and settings differ.
+    pub(in crate::study) description: Vec<String>,
+    warnings: Vec<String>,
+}
+
+/// The measures with a column for each run, or for each group.
+pub(in crate::study) struct Table<'a> {
+    pub title: &'static str,
+    pub columns: Vec<String>,
+    pub rows: Vec<Row<'a>>,
+    pub note: String,
+}
+
+pub(in crate::study) struct Row<'a> {
+    pub section: &'a str,
+    pub name: &'a str,
+    pub format: NumberFormat,
+    pub cells: &'a [Cell],
+    pub verdict: String,
+}
+
+impl<'a> Table<'a> {
+    /// The rows, grouped under their headings.
+    pub fn sections(&self) -> impl Iterator<Item = &[Row<'a>]> {
+        self.rows.chunk_by(|one, other| one.section == other.section)
+    }
 }
 
 impl Comparison {
-    /// Studies each archive, and compares their choices in the position after `moves`.
+    /// Studies each archive, and compares their choices in the position after `moves`. Runs with the same
+    /// rules and settings are seeds of one group, and only groups can be found to differ.
     pub fn of(archives: &[Archive], moves: &str) -> Result<Self> {
-        let mut lines = Vec::new();
+        Self::new(archives, groups::by_settings, moves)
+    }
+
+    /// As [`Comparison::of`], with the groups as given.
+    pub fn of_groups(groups: &[Vec<Archive>], moves: &str) -> Result<Self> {
+        ensure!(groups.iter().all(|group| !group.is_empty()), "each group needs at least one run");
+        let mut indices = 0..;
+        let members = groups.iter().map(|group| indices.by_ref().take(group.len()).collect()).collect();
+        Self::new(&groups.concat(), |_| members, moves)
+    }
+
+    fn new(
+        archives: &[Archive],
+        group: impl FnOnce(&[Training]) -> Vec<Vec<usize>>,
+        moves: &str,
+    ) -> Result<Self> {
+        let (mut lines, mut trainings) = (Vec::new(), Vec::new());
         for archive in archives {
-            let mut line = Game::from_position(archive.start());
-            line.play_text(moves).with_context(|| format!("in {}", archive.run.path().display()))?;
+            let (mut line, path) = (Game::from_position(archive.start()), archive.run.path().display());
+            line.play_text(moves).with_context(|| format!("in {path}"))?;
             lines.push(line);
+            let name = archive.run.name();
+            let is_unique = archives.iter().filter(|other| other.run.name() == name).count() == 1;
+            trainings.push(Training::of(archive, if is_unique { name } else { path.to_string() })?);
         }
         let (mut runs, mut tables) = (Vec::new(), Vec::new());
-        for (archive, line) in archives.iter().zip(&lines) {
-            let mut findings = Findings::of(archive)?;
-            if archives.iter().filter(|other| other.run.name() == findings.run).count() > 1 {
-                findings.run = archive.run.path().display().to_string();
-            }
-            tables.push(OpeningTable::of(&archive.within(findings.studied), line, None, None)?);
-            runs.push(findings);
+        for ((archive, line), training) in archives.iter().zip(&lines).zip(&trainings) {
+            runs.push(Findings { run: training.name.clone(), ..Findings::of(archive)? });
+            tables.push(OpeningTable::of(archive, line, None, None)?);
         }
         let position = match lines.first().filter(|line| !line.turns().is_empty()) {
-            Some(line) => format!("after {}", crate::study::openings::movetext(line)),
+            Some(line) => format!("after {}", movetext(line)),
             None => "at the start".into(),
         };
-        Ok(Self { measures: measures(&runs, &tables, &position), runs })
+        let groups = groups::named(group(&trainings), &trainings);
+        Ok(Self {
+            measures: measures((&runs, &trainings, &groups), &tables, &position),
+            description: groups::describe(&groups, &trainings),
+            warnings: groups::warnings(&groups, &trainings),
+            runs,
+            groups,
+        })
     }
 
-    /// One line for each measure and run, under a line of column names.
-    pub fn csv(&self) -> Result<String> {
-        let header =
-            ["section", "measure", "run", "value", "low", "high", "text", "verdict"].map(String::from);
-        let lines = self.measures.iter().flat_map(|measure| {
-            self.runs.iter().zip(&measure.cells).map(|(run, cell)| {
-                let (figure, text) = match cell {
-                    Cell::Figure(figure) => (Some(*figure), ""),
-                    Cell::Text(text) => (None, text.as_str()),
-                    Cell::Empty => (None, ""),
-                };
-                let names = [&measure.section, &measure.name, &run.run].map(|name| csv_text(name));
-                [&names[..], &csv_interval(figure), &[csv_text(text), csv_text(&measure.verdict)]].concat()
-            })
-        });
-        csv([header.to_vec()].into_iter().chain(lines))
+    /// What may make it mislead, such as unequal training.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
-    /// The measures, grouped under their headings.
-    pub(in crate::study) fn sections(&self) -> impl Iterator<Item = &[Measure]> {
-        self.measures.chunk_by(|one, other| one.section == other.section)
+    /// What a chart calls each run: the name of its group, unless all are in one.
+    pub(in crate::study) fn legend(&self) -> Vec<&str> {
+        let name = |run| {
+            if self.groups.len() > 1 { &self.groups[self.group_of(run)].name } else { &self.runs[run].run }
+        };
+        (0..self.runs.len()).map(|run| name(run).as_str()).collect()
+    }
+
+    pub(super) fn group_of(&self, run: usize) -> usize {
+        self.groups.iter().position(|group| group.runs.contains(&run)).expect("each run is in a group")
+    }
+
+    /// None if each run is a group of its own. The table of runs then has the verdicts.
+    pub(in crate::study) fn table_of_groups(&self) -> Option<Table<'_>> {
+        let column = |group: &Group| match group.runs.len() {
+            1 => format!("{} (one run)", group.name),
+            seeds => format!("{} ({seeds} seeds)", group.name),
+        };
+        let pooled = |measure: &&Measure| measure.group_cells.iter().any(|cell| !matches!(cell, Cell::Empty));
+        let rows = self.measures.iter().filter(pooled);
+        let verdicts = match self.groups.len() {
+            1 => "The runs are taken as seeds of one group, so their differences are chance.",
+            _ => verdicts::MEANINGS,
+        };
+        self.has_seeds().then(|| Table {
+            title: "Between seeds",
+            columns: self.groups.iter().map(column).collect(),
+            rows: rows.map(|row| row.shown(&row.group_cells, verdicts::in_words(&row.pairs))).collect(),
+            note: format!(
+                "Means, with 95% intervals that include the spread between seeds, where a group has more than \
+                 one run. {verdicts}"
+            ),
+        })
+    }
+
+    pub(in crate::study) fn table_of_runs(&self) -> Table<'_> {
+        let verdict = |measure: &Measure| match (measure.is_tested, self.has_seeds()) {
+            (false, _) => measure.verdict.clone(),
+            (true, false) => verdicts::in_words(&measure.pairs),
+            (true, true) => String::new(),
+        };
+        let mut note =
+            "Ranges are 95% intervals. Each covers one run only, and another seed may lie far outside it."
+                .to_owned();
+        if self.runs.len() > 1 && !self.has_seeds() {
+            note += " To show that these runs differ, add two or more seeds of each.";
+        }
+        Table {
+            title: "Each run",
+            columns: self.runs.iter().map(|run| run.run.clone()).collect(),
+            rows: self
+                .measures
+                .iter()
+                .map(|measure| measure.shown(&measure.cells, verdict(measure)))
+                .collect(),
+            note,
+        }
+    }
+
+    fn has_seeds(&self) -> bool {
+        self.groups.len() < self.runs.len()
     }
 }
 
-impl fmt::Display for Comparison {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = if self.runs.len() == 1 { 2 * CELL_WIDTH } else { CELL_WIDTH };
-        let mut rows = Vec::new();
-        for section in self.sections() {
-            rows.push(vec![wrap(&section[0].section, CELL_WIDTH)]);
-            rows.extend(section.iter().map(|measure| {
-                let cells = measure.cells.iter().map(|cell| match cell {
-                    Cell::Figure(figure) => measure.format.with_range(Some(*figure)),
-                    Cell::Text(text) => wrap(text, width),
-                    Cell::Empty => "-".into(),
-                });
-                [format!("  {}", measure.name)]
-                    .into_iter()
-                    .chain(cells)
-                    .chain([measure.verdict.clone()])
-                    .collect()
-            }));
-        }
-        let header = [String::new()].into_iter().chain(self.runs.iter().map(|run| run.run.clone()));
-        writeln!(out, "{}", text_table(header, rows, |_| true))?;
-        for run in self.runs.iter().filter(|run| !run.lines.is_empty()) {
-            let mut header = vec![format!("Lines of {}", run.run)];
-            header.extend(Trend::COLUMNS.map(String::from));
-            let rows =
-                run.lines.iter().map(|trend| [&[format!("  {}", trend.line)], &trend.cells()[..]].concat());
-            writeln!(out, "\n{}", text_table(header, rows, |column| column == 0))?;
-        }
-        write!(out, "\nRanges are 95% intervals.")?;
-        if self.runs.len() > 1 {
-            write!(out, " Runs differ where two of those do not overlap.")?;
-        }
-        Ok(())
+impl Measure {
+    fn shown<'a>(&'a self, cells: &'a [Cell], verdict: String) -> Row<'a> {
+        Row { section: &self.section, name: &self.name, format: self.format, cells, verdict }
     }
-}
-
-impl Trend {
-    pub const COLUMNS: [&str; 4] = ["Peak", "At the end", "Discovered", "Dropped"];
-
-    pub fn cells(&self) -> [String; 4] {
-        let last = self.popularity.iter().flatten().next_back().copied().unwrap_or(0.0);
-        let dropped = self.dropped.map_or_else(String::new, |generation| generation.to_string());
-        [
-            NumberFormat::Percent.value(self.peak),
-            NumberFormat::Percent.value(last),
-            self.discovered.to_string(),
-            dropped,
-        ]
-    }
-}
-
-fn wrap(text: &str, width: usize) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.len() + word.len() < width => *line += &format!(" {word}"),
-            _ => lines.push(word.into()),
-        }
-    }
-    lines.join("\n")
 }

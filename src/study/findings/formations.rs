@@ -9,14 +9,14 @@ use super::as_name;
 use crate::game::{Bitboard, Kind, Position, Side, Square};
 use crate::stats::Interval;
 use crate::store::Choice;
-use crate::study::counts::ResultCounts;
+use crate::study::counts::{MIN_EVIDENCE, ResultCounts};
 use crate::study::game_index::evenly_spaced;
 use crate::study::game_index::{GameSummary, OPENING_PLIES};
 
 const MAX_FORMATIONS: usize = 4;
 /// Centres are sought among this many games; all games are then counted.
 const MAX_CANDIDATES: usize = 2000;
-/// The radius grows until the first formation holds one game in this many.
+/// The radius grows until the first formation holds one game in this many, and enough games to be shown.
 const ONE_GAME_IN: usize = 12;
 const RADII: std::ops::RangeInclusive<usize> = 1..=6;
 
@@ -85,7 +85,8 @@ impl Formations {
         }
         let mut candidates: Vec<Placement> =
             evenly_spaced(&left, MAX_CANDIDATES).map(|(placement, _)| *placement).collect();
-        let suffices = |&radius: &usize| densest(&candidates, radius).1 * ONE_GAME_IN >= candidates.len();
+        let wanted = candidates.len().div_ceil(ONE_GAME_IN).max(MIN_EVIDENCE as usize);
+        let suffices = |&radius: &usize| densest(&candidates, radius).1 >= wanted;
         let radius = RADII.clone().find(suffices).unwrap_or(*RADII.end());
         let mut commonest = Vec::new();
         while commonest.len() < MAX_FORMATIONS && !candidates.is_empty() {
@@ -95,6 +96,7 @@ impl Formations {
                 left.extract_if(.., |(placement, _)| placement.distance(&centre) <= radius).collect();
             commonest.push(describe(&centre, &members, total, (start, side)));
         }
+        commonest.retain(|formation| formation.games >= MIN_EVIDENCE);
         commonest.sort_by_key(|formation| std::cmp::Reverse(formation.games));
         Some(Self { side, games: total, radius, commonest })
     }

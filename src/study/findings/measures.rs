@@ -1,10 +1,13 @@
-//! The findings of several runs as rows with a cell for each run, and a verdict on each row.
+//! The findings of several runs as rows, with a cell for each run and one for each group of seeds.
 
 use serde::Serialize;
 
-use super::{Diversity, Findings};
-use crate::game::{Reason, Side};
+use super::groups::{Group, Training};
+use super::verdicts::{self, Pair};
+use super::{Diversity, Findings, seeds};
+use crate::game::{Kind, Reason, Side};
 use crate::stats::Interval;
+use crate::study::counts::is_favoured;
 use crate::study::game_index::VALUED_KINDS;
 use crate::study::openings::OpeningTable;
 use crate::text_table::NumberFormat;
@@ -22,60 +25,101 @@ pub(in crate::study) enum Cell {
     Figure(Interval),
 }
 
+impl Cell {
+    pub fn figure(&self) -> Option<Interval> {
+        if let Self::Figure(figure) = self { Some(*figure) } else { None }
+    }
+}
+
 #[derive(Serialize)]
 pub(in crate::study) struct Measure {
     pub section: String,
     pub name: String,
     pub cells: Vec<Cell>,
     pub verdict: String,
+    /// Empty if the measure cannot be pooled.
+    pub group_cells: Vec<Cell>,
+    pub pairs: Vec<Pair>,
     #[serde(skip)]
     pub format: NumberFormat,
+    /// Whether the groups' means are tested against each other.
+    #[serde(skip)]
+    pub is_tested: bool,
 }
 
 impl Measure {
-    fn texts(section: &str, name: impl ToString, texts: impl Iterator<Item = Option<String>>) -> Self {
-        let cells = texts.map(|text| text.map_or(Cell::Empty, Cell::Text)).collect();
+    fn new(section: &str, name: impl ToString, format: NumberFormat, cells: Vec<Cell>) -> Self {
         Self {
             section: section.into(),
             name: name.to_string(),
             cells,
             verdict: String::new(),
-            format: NumberFormat::Whole,
+            group_cells: Vec::new(),
+            pairs: Vec::new(),
+            format,
+            is_tested: false,
         }
     }
 
-    /// The runs differ if the intervals of some two do not overlap.
+    fn texts(section: &str, name: impl ToString, texts: impl Iterator<Item = Option<String>>) -> Self {
+        let cells = texts.map(|text| text.map_or(Cell::Empty, Cell::Text));
+        Self::new(section, name, NumberFormat::Whole, cells.collect())
+    }
+
     fn figures(
         section: &str,
         name: impl ToString,
         format: NumberFormat,
         figures: impl Iterator<Item = Option<Interval>>,
     ) -> Self {
-        let figures: Vec<_> = figures.collect();
-        let known = || figures.iter().flatten();
-        let differs = known().any(|one| known().any(|other| one.low > other.high));
-        let cells = figures.iter().map(|figure| figure.map_or(Cell::Empty, Cell::Figure)).collect();
-        let verdict = if differs { "differs" } else { "" }.into();
-        Self { section: section.into(), name: name.to_string(), cells, verdict, format }
+        Self::new(
+            section,
+            name,
+            format,
+            figures.map(|figure| figure.map_or(Cell::Empty, Cell::Figure)).collect(),
+        )
+    }
+
+    fn pooled(self, groups: &[Group]) -> Self {
+        let means = groups.iter().map(|group| seeds::mean(&self.figures_of(group)?, self.format));
+        let group_cells = means.map(|mean| mean.map_or(Cell::Empty, Cell::Figure)).collect();
+        Self { group_cells, is_tested: true, ..self }
+    }
+
+    /// None if a run lacks the figure, since the mean of the others would be biased.
+    pub(super) fn figures_of(&self, group: &Group) -> Option<Vec<Interval>> {
+        group.runs.iter().map(|&run| self.cells[run].figure()).collect()
     }
 }
 
-pub(super) fn measures(runs: &[Findings], tables: &[OpeningTable], position: &str) -> Vec<Measure> {
+/// `tables` are the runs' opening tables in one `position`.
+pub(super) fn measures(
+    (runs, trainings, groups): (&[Findings], &[Training], &[Group]),
+    tables: &[OpeningTable],
+    position: &str,
+) -> Vec<Measure> {
     let text = |section, name: &str, of: &dyn Fn(&Findings) -> Option<String>| {
         Measure::texts(section, name, runs.iter().map(of))
     };
     let figure = |section, name: &str, format, of: &dyn Fn(&Findings) -> Option<Interval>| {
-        Measure::figures(section, name, format, runs.iter().map(of))
+        Measure::figures(section, name, format, runs.iter().map(of)).pooled(groups)
     };
+    let mut playouts = Measure::texts("Run", "Playouts", trainings.iter().map(|run| run.playouts.map(count)));
+    playouts.group_cells =
+        groups.iter().map(|group| group.playouts.map(count).map_or(Cell::Empty, Cell::Text)).collect();
     let mut rows = vec![
         text("Run", "Rules", &|run| Some(run.rules.to_string())),
+        playouts,
         text("Run", "Games stored", &|run| Some(count(run.games))),
         text("Run", "Generations studied", &|run| Some(run.studied.to_string())),
         text("Results", "From", &|run| Some(format!("{} {}", count(run.results.games), run.results.label()))),
     ];
-    for (index, (name, format, _)) in runs.iter().take(1).flat_map(|run| run.results.headlines()).enumerate()
-    {
-        rows.push(figure("Results", name, format, &|run| run.results.headlines()[index].2));
+    for (name, format, _) in runs.iter().flat_map(|run| run.results.headlines()) {
+        if rows.iter().all(|row| row.name != name) {
+            rows.push(figure("Results", name, format, &|run| {
+                run.results.headlines().into_iter().find(|headline| headline.0 == name)?.2
+            }));
+        }
     }
     for name in Reason::ALL.iter().map(|reason| reason.name()) {
         if runs.iter().any(|run| run.results.endings.contains_key(name)) {
@@ -91,9 +135,10 @@ pub(super) fn measures(runs: &[Findings], tables: &[OpeningTable], position: &st
         |by_ply: &[Option<f64>]| Diversity::mean(by_ply).map(|bits| NumberFormat::Hundredths.value(bits));
     rows.push(text("Opening entropy, bits a ply", "Own choices", &|run| bits(&run.diversity.choices)));
     rows.push(text("Opening entropy, bits a ply", "Prior", &|run| bits(&run.diversity.prior)));
-    rows.extend(preferences(runs, tables, &format!("Own choices {position}")));
+    rows.extend(preferences(runs, groups, tables, &format!("Own choices {position}")));
     rows.extend((0..2).flat_map(|set| formations(runs, set)));
     rows.retain(|row| row.cells.iter().any(|cell| !matches!(cell, Cell::Empty)));
+    verdicts::add(&mut rows, groups);
     rows
 }
 
@@ -104,54 +149,72 @@ fn formations(runs: &[Findings], set: usize) -> impl Iterator<Item = Measure> {
         let texts = runs.iter().map(|run| {
             let of_side = run.formation_sets()[set].1.iter().find(|formations| formations.side == side)?;
             let formation = of_side.commonest.get(rank)?;
-            let [share, score] =
-                [formation.share?, formation.score?].map(|part| NumberFormat::Percent.value(part.value));
-            Some(format!("{}: {share} of {} games, scoring {score}", formation.name, count(of_side.games)))
+            let (games, score) = (count(formation.games), NumberFormat::Percent.with_range(formation.score));
+            Some(format!("{}: {games} of {} games, scoring {score}", formation.name, count(of_side.games)))
         });
         let section = format!("Formations in {}", runs.first()?.formation_sets()[set].0);
         Some(Measure::texts(&section, format!("{side} {}", rank + 1), texts))
     })
 }
 
-/// A run prefers a move whose share is clearly above that of a uniformly random choice.
-fn preferences(runs: &[Findings], tables: &[OpeningTable], section: &str) -> Vec<Measure> {
-    let mut favourites = Vec::new();
-    for (roll, rows) in
-        tables.iter().flat_map(OpeningTable::groups).filter(|(_, rows)| rows.iter().count() > 1)
-    {
-        for row in rows.iter().take(FAVOURITES).filter(|row| row.own.games > 0) {
-            if !favourites.iter().any(|&(_, uci, _)| uci == &row.uci) {
-                favourites.push((roll, &row.uci, &row.san));
-            }
-        }
-    }
-    let rows = favourites.into_iter().map(|(roll, uci, san)| {
-        let shares = tables.iter().map(|table| {
-            table.groups().into_iter().find_map(|(_, rows)| {
-                let share = rows.iter().find(|row| row.uci == *uci)?.own.share?;
-                Some((share, share.low > 1.0 / rows.iter().count() as f64))
-            })
+/// For each roll, how many own choices each run has, and then the shares of their favourite moves.
+fn preferences(runs: &[Findings], groups: &[Group], tables: &[OpeningTable], section: &str) -> Vec<Measure> {
+    let mut measures = Vec::new();
+    for roll in [None].into_iter().chain(Kind::ALL.map(Some)) {
+        let named =
+            |name: &str| roll.map_or_else(|| name.into(), |kind| format!("{name} (roll {})", kind.face()));
+        let choices = tables.iter().map(|table| {
+            let (_, rows) = table.groups().into_iter().find(|group| group.0 == roll)?;
+            Some(Vec::from_iter(rows.iter())).filter(|rows| rows.len() > 1)
         });
-        let shares: Vec<_> = shares.collect();
-        let name = roll.map_or_else(|| san.clone(), |kind| format!("{san} (roll {})", kind.face()));
-        let mut row = Measure::figures(
-            section,
-            name,
-            NumberFormat::Percent,
-            shares.iter().map(|share| share.map(|share| share.0)),
-        );
-        let preferring = runs.iter().zip(&shares).filter(|(_, share)| share.is_some_and(|share| share.1));
-        let preferring: Vec<&str> = preferring.map(|(run, _)| run.run.as_str()).collect();
-        row.verdict = match preferring.len() {
-            _ if runs.len() == 1 => String::new(),
-            0 => "no clear preference".into(),
-            all if all == runs.len() => "preferred by all".into(),
-            _ => format!("only {}", preferring.join(", ")),
-        };
-        let total: f64 = shares.iter().flatten().map(|share| share.0.value).sum();
-        (roll, total, row)
+        let choices: Vec<_> = choices.collect();
+        let totals =
+            choices.iter().map(|rows| Some(rows.as_ref()?.iter().map(|row| row.settled.own.games).sum()));
+        let totals: Vec<Option<u64>> = totals.collect();
+        measures.push(Measure::texts(section, named("Counted"), totals.iter().map(|total| total.map(count))));
+
+        let mut moves: Vec<Measure> = Vec::new();
+        let favourites = choices.iter().flatten().flat_map(|rows| rows.iter().take(FAVOURITES));
+        for favourite in favourites.filter(|row| row.settled.own.games > 0) {
+            if moves.iter().any(|measure| measure.name == named(&favourite.san)) {
+                continue;
+            }
+            let by_run = choices.iter().zip(&totals).map(|(rows, &total)| {
+                let rows = rows.as_ref()?;
+                let own = &rows.iter().find(|row| row.uci == favourite.uci)?.settled.own;
+                Some((own.share?, is_favoured(own.games, total?, rows.len())))
+            });
+            moves.push(preference(section, &named(&favourite.san), &Vec::from_iter(by_run), runs, groups));
+        }
+        let total =
+            |row: &Measure| row.cells.iter().filter_map(Cell::figure).map(|share| share.value).sum::<f64>();
+        moves.sort_by(|one, other| total(other).total_cmp(&total(one)));
+        measures.extend(moves);
+    }
+    measures
+}
+
+/// `by_run` has the move's share, and whether it is favoured. Seeds take up a move wholly or not at all, so
+/// its mean share says little, and a group's cell counts its runs.
+fn preference(
+    section: &str,
+    name: &str,
+    by_run: &[Option<(Interval, bool)>],
+    runs: &[Findings],
+    groups: &[Group],
+) -> Measure {
+    let favours = |run: &usize| by_run[*run].is_some_and(|(_, is_favoured)| is_favoured);
+    let favouring = Vec::from_iter((0..runs.len()).filter(favours).map(|run| runs[run].run.as_str()));
+    let verdict = match favouring.len() {
+        _ if runs.len() == 1 => String::new(),
+        0 => "no clear preference".into(),
+        all if all == runs.len() => "preferred by all".into(),
+        _ => format!("only {}", favouring.join(", ")),
+    };
+    let group_cells = groups.iter().filter(|_| !favouring.is_empty()).map(|Group { runs, .. }| {
+        Cell::Text(format!("favoured by {} of {}", runs.iter().copied().filter(favours).count(), runs.len()))
     });
-    let mut rows: Vec<_> = rows.collect();
-    rows.sort_by(|one, other| one.0.cmp(&other.0).then(other.1.total_cmp(&one.1)));
-    rows.into_iter().map(|(.., row)| row).collect()
+    let shares = by_run.iter().map(|found| found.map(|(share, _)| share));
+    let measure = Measure::figures(section, name, NumberFormat::Percent, shares);
+    Measure { verdict, group_cells: group_cells.collect(), ..measure }
 }

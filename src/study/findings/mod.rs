@@ -1,15 +1,19 @@
 //! What a run found, over its training and at its end. `docs/openings.md` explains each method.
 
 mod compare;
+mod compare_text;
 mod diversity;
 mod formations;
+mod groups;
 #[cfg(feature = "torch")]
 pub(super) mod key_figures;
 mod measures;
 mod piece_values;
 mod probes;
 mod results;
+pub(crate) mod seeds;
 mod trends;
+mod verdicts;
 
 use std::collections::BTreeMap;
 
@@ -24,9 +28,10 @@ use crate::game::{Kind, Rules, Side};
 
 pub use compare::Comparison;
 pub(super) use {
+    compare::{Row, Table},
     diversity::Diversity,
     formations::{Formation, Formations},
-    measures::{Cell, Measure},
+    measures::Cell,
     piece_values::PieceValues,
     results::Results,
     trends::Trend,

@@ -22,6 +22,9 @@ pub(in crate::study) struct Results {
     pub first_move_elo: Option<Interval>,
     pub mean_plies: Option<Interval>,
     pub endings: BTreeMap<&'static str, u64>,
+    /// If not, White's advantage is no measure of the first move.
+    #[serde(skip)]
+    pub began_level: bool,
 }
 
 impl Results {
@@ -36,17 +39,20 @@ impl Results {
             draw_rate: Interval::share(counts.draws, counts.games()),
             white_score: Interval::score(counts.for_side(Side::White)),
             first_move_elo: Interval::elo(counts.for_side(Side::White)),
-            mean_plies: Interval::mean(&games.iter().map(|game| f64::from(game.plies)).collect::<Vec<_>>()),
+            mean_plies: Interval::mean(&games.iter().map(|game| f64::from(game.plies)).collect::<Vec<_>>())
+                .map(|mean| Interval { low: mean.low.max(0.0), ..mean }),
             endings,
+            began_level: games.iter().all(|game| game.began_level),
         }
     }
 
     /// The main figures, with their names.
     pub fn headlines(&self) -> [(&'static str, NumberFormat, Option<Interval>); 4] {
+        let advantage = if self.began_level { "First move, in Elo" } else { "White's advantage, in Elo" };
         [
             ("Draws", NumberFormat::Percent, self.draw_rate),
             ("White's score", NumberFormat::Percent, self.white_score),
-            ("First move, in Elo", NumberFormat::Signed, self.first_move_elo),
+            (advantage, NumberFormat::Signed, self.first_move_elo),
             ("Plies a game", NumberFormat::Whole, self.mean_plies),
         ]
     }

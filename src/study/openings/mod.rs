@@ -7,17 +7,21 @@ mod table;
 mod text;
 
 pub use book::{BookOptions, write_book};
-pub use lines::write_lines;
+pub use lines::{Lines, write_lines};
 pub use probe::{Probe, ProbeOptions};
 pub use table::OpeningTable;
 
+use super::searcher::passing_rolls;
 use crate::game::{Game, Side};
 
-/// A game's moves on one line, as in `1. e3 d6 2. Nf3`, with each roll in brackets.
+/// A game's moves on one line, as in `1. e3 d6 2. Nf3`, with each roll in brackets. A pass that
+/// names no roll gets all that lead to it, as in `1. --(2,5,6)`.
 pub(super) fn movetext(game: &Game) -> String {
     let words = game.turns().iter().enumerate().map(|(ply, turn)| {
         let (before, number) = (turn.before, turn.before.move_number());
-        let roll = before.roll().map_or_else(String::new, |kind| format!("({})", kind.face()));
+        let rolls = before.roll().map_or_else(|| passing_rolls(&before), |kind| vec![kind]);
+        let faces = Vec::from_iter(rolls.iter().map(|kind| kind.face().to_string())).join(",");
+        let roll = if faces.is_empty() { faces } else { format!("({faces})") };
         match (before.mover(), before.san(turn.played)) {
             (Side::White, san) => format!("{number}. {san}{roll}"),
             (Side::Black, san) if ply == 0 => format!("{number}... {san}"),

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rustc_hash::FxHashSet;
 
-use super::table::{OpeningTable, PositionCounts};
+use super::table::{OpeningTable, PositionCounts, Ranges};
 use crate::files;
 use crate::game::{Game, Pgn};
 use crate::network::Network;
@@ -75,7 +75,8 @@ impl Probe {
     /// The opening table of these games, where they began.
     pub fn table(&self) -> Result<OpeningTable> {
         let generation = self.network.info().progress.generation;
-        let source = ("probe games".to_owned(), Generations { first: generation, last: generation });
+        let source =
+            ("probe games".to_owned(), Ranges::only(Generations { first: generation, last: generation }));
         let counts = PositionCounts::of(&self.records(), self.line.position());
         OpeningTable::new(source, &self.line, &counts, Some(&self.network), None)
     }

@@ -1,7 +1,7 @@
 //! Counting what was played in one position.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -12,15 +12,17 @@ use crate::network::Network;
 use crate::stats::Interval;
 use crate::store::GameRecord;
 use crate::study::archive::{Archive, Generations};
-use crate::study::counts::ResultCounts;
-use crate::study::counts::ResultsByChoice;
+use crate::study::counts::{MIN_EVIDENCE, ResultCounts, ResultsByChoice};
+use crate::study::eras::eras;
 use crate::study::searcher::{MoveEvaluation, RolledMove, Searcher, after_rolls, is_residual};
 
-/// The games that reached a position. Each counts once, with the move of its first visit.
+/// The games that reached a position, by generation. Each counts once, with the move of its first visit.
 #[derive(Default)]
 pub(super) struct PositionCounts {
-    reached: ResultCounts,
-    moves: BTreeMap<RolledMove, ResultsByChoice>,
+    /// Whether they reached it or not.
+    stored: BTreeMap<u32, usize>,
+    reached: BTreeMap<u32, ResultCounts>,
+    moves: BTreeMap<(u32, RolledMove), ResultsByChoice>,
 }
 
 impl PositionCounts {
@@ -28,9 +30,10 @@ impl PositionCounts {
         let is_wanted = |position: &Position| {
             position.hash() == wanted.hash() && wanted.roll().is_none_or(|kind| position.roll() == Some(kind))
         };
-        let mut counted_games = Self::default();
+        let mut counts = Self::default();
         for record in records {
-            let result = ResultCounts::of(record.outcome.winner);
+            let (generation, result) = (record.generation, ResultCounts::of(record.outcome.winner));
+            *counts.stored.entry(generation).or_default() += 1;
             let mut position = record.start;
             let mut plies = record.plies.iter();
             // Pieces never come back, so most games can be left early.
@@ -38,25 +41,51 @@ impl PositionCounts {
                 let ply = plies.next();
                 position.set_roll(ply.map_or(record.last_roll, |ply| ply.roll));
                 if is_wanted(&position) {
-                    counted_games.reached += result;
-                    ply.inspect(|ply| {
-                        counted_games.moves.entry((ply.roll, ply.played)).or_default().add(ply.choice, result)
-                    });
+                    *counts.reached.entry(generation).or_default() += result;
+                    if let Some(ply) = ply {
+                        counts
+                            .moves
+                            .entry((generation, (ply.roll, ply.played)))
+                            .or_default()
+                            .add(ply.choice, result);
+                    }
                     break;
                 }
                 let Some(ply) = ply else { break };
                 position.play_unchecked(ply.played);
             }
         }
-        counted_games
+        counts
     }
 
     fn merge(&mut self, other: Self) {
-        self.reached += other.reached;
-        other
-            .moves
-            .into_iter()
-            .for_each(|(rolled_move, counts)| self.moves.entry(rolled_move).or_default().merge(counts));
+        other.stored.into_iter().for_each(|(key, games)| *self.stored.entry(key).or_default() += games);
+        other.reached.into_iter().for_each(|(key, results)| *self.reached.entry(key).or_default() += results);
+        other.moves.into_iter().for_each(|(key, counts)| self.moves.entry(key).or_default().merge(counts));
+    }
+
+    fn reached_in(&self, range: Generations) -> ResultCounts {
+        self.reached.range(range.first..=range.last).map(|(_, &results)| results).sum()
+    }
+
+    /// The figures of each move in a range, among the moves of the roll that `asked` has, or of all rolls.
+    fn by_move(&self, asked: &Position, range: Generations) -> impl Fn(Move) -> MoveCounts + use<> {
+        let (mut by_move, mut total) = (BTreeMap::<Move, ResultsByChoice>::new(), ResultsByChoice::default());
+        for (&(generation, (roll, played)), &counts) in &self.moves {
+            if range.contains(generation) && (asked.awaits_roll() || roll == asked.roll()) {
+                by_move.entry(played).or_default().merge(counts);
+                total.merge(counts);
+            }
+        }
+        move |played| {
+            let counts = by_move.get(&played).copied().unwrap_or_default();
+            MoveCounts {
+                all: MoveStats::new(counts.all(), total.all()),
+                own: MoveStats::new(counts.own, total.own),
+                noise_games: counts.noise.games(),
+                random_games: counts.random.games(),
+            }
+        }
     }
 }
 
@@ -83,15 +112,24 @@ impl MoveStats {
     }
 }
 
+/// A move's games in a range of generations.
 #[derive(Clone, Serialize)]
-pub(in crate::study) struct Row {
-    pub uci: String,
-    pub san: String,
+pub(in crate::study) struct MoveCounts {
     #[serde(flatten)]
     pub all: MoveStats,
     pub own: MoveStats,
     pub noise_games: u64,
     pub random_games: u64,
+}
+
+#[derive(Clone, Serialize)]
+pub(in crate::study) struct Row {
+    pub uci: String,
+    pub san: String,
+    #[serde(flatten)]
+    pub stored: MoveCounts,
+    pub settled: MoveCounts,
+    pub last_era: MoveCounts,
     #[serde(flatten)]
     pub evaluation: Option<MoveEvaluation>,
 }
@@ -107,33 +145,32 @@ pub(in crate::study) struct Rows {
 impl Rows {
     fn new(
         position: &Position,
-        counted: impl Iterator<Item = (Move, ResultsByChoice)>,
+        counts: &PositionCounts,
+        ranges: Ranges,
         evaluations: &[(RolledMove, MoveEvaluation)],
     ) -> Self {
-        let mut by_move: BTreeMap<Move, ResultsByChoice> =
-            position.legal_moves().into_iter().map(|legal| (legal, ResultsByChoice::default())).collect();
-        let mut total = ResultsByChoice::default();
-        for (played, counts) in counted {
-            by_move.entry(played).or_default().merge(counts);
-            total.merge(counts);
-        }
-        let rows = by_move.into_iter().map(|(played, counts)| Row {
+        let [stored, settled, last_era] = [ranges.generations, ranges.settled, ranges.last_era]
+            .map(|range| counts.by_move(position, range));
+        let rows = BTreeSet::from_iter(position.legal_moves()).into_iter().map(|played| Row {
             uci: played.to_string(),
             san: position.san(played),
-            all: MoveStats::new(counts.all(), total.all()),
-            own: MoveStats::new(counts.own, total.own),
-            noise_games: counts.noise.games(),
-            random_games: counts.random.games(),
+            stored: stored(played),
+            settled: settled(played),
+            last_era: last_era(played),
             evaluation: evaluations
                 .iter()
                 .find(|(rolled_move, _)| *rolled_move == (position.roll(), played))
                 .map(|found| found.1),
         });
         let mut rows: Vec<Row> = rows.collect();
-        // Bits order as their floats do, among those that are not negative.
-        let search_share = |row: &Row| row.evaluation.map(|evaluation| evaluation.search_share.to_bits());
-        rows.sort_by_key(|row| Reverse((row.own.games, row.all.games, search_share(row))));
-        let (moves, unplayed) = rows.into_iter().partition(|row| row.all.games > 0);
+        // A move that the run has dropped must not lead, however many games it once had.
+        let last_era_tells = rows.iter().map(|row| row.last_era.own.games).sum::<u64>() >= MIN_EVIDENCE;
+        rows.sort_by_key(|row| {
+            let latest = if last_era_tells { row.last_era.own.games } else { 0 };
+            let rank = row.evaluation.map(|evaluation| evaluation.rank);
+            (Reverse((latest, row.settled.own.games, row.settled.all.games)), rank)
+        });
+        let (moves, unplayed) = rows.into_iter().partition(|row| row.stored.all.games > 0);
         Self { moves, unplayed }
     }
 
@@ -166,6 +203,7 @@ pub struct OpeningTable {
     pub(super) games: u64,
     #[serde(flatten)]
     results: ResultCounts,
+    pub(super) settled_games: u64,
     pub(super) network: Option<SearchUsed>,
     /// Before a roll, these pool all faces.
     #[serde(flatten)]
@@ -180,27 +218,44 @@ pub struct OpeningTable {
 pub(super) struct Heading {
     pub source: String,
     pub rules: String,
-    pub generations: Generations,
+    #[serde(flatten)]
+    pub ranges: Ranges,
     pub fen: String,
     pub line: String,
+}
+
+/// The generations that a table counts.
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Ranges {
+    pub generations: Generations,
+    /// Those that the findings describe.
+    pub settled: Generations,
+    pub last_era: Generations,
+}
+
+impl Ranges {
+    pub fn only(generations: Generations) -> Self {
+        Self { generations, settled: generations, last_era: generations }
+    }
 }
 
 impl OpeningTable {
     /// Counts the archive's games in the position where `line` stands. With a network, it also
     /// searches there, for `nodes` playouts or a number that suits the network.
     pub fn of(archive: &Archive, line: &Game, network: Option<&Network>, nodes: Option<u64>) -> Result<Self> {
-        let mut counted_games = PositionCounts::default();
-        let generations = archive.scan(
-            |_, records| PositionCounts::of(records, line.position()),
-            |more| counted_games.merge(more),
-        )?;
-        Self::new((archive.run.name(), generations), line, &counted_games, network, nodes)
+        let mut counts = PositionCounts::default();
+        let generations = archive
+            .scan(|_, records| PositionCounts::of(records, line.position()), |more| counts.merge(more))?;
+        let eras = eras(&counts.stored);
+        let settled = Generations { first: eras[archive.first_studied_era(&eras)].first, ..generations };
+        let ranges = Ranges { generations, settled, last_era: eras[eras.len() - 1] };
+        Self::new((archive.run.name(), ranges), line, &counts, network, nodes)
     }
 
     pub(super) fn new(
-        (source, generations): (String, Generations),
+        (source, ranges): (String, Ranges),
         line: &Game,
-        counted_games: &PositionCounts,
+        counts: &PositionCounts,
         network: Option<&Network>,
         nodes: Option<u64>,
     ) -> Result<Self> {
@@ -209,27 +264,18 @@ impl OpeningTable {
         let evaluations =
             network.map(|network| Searcher::new(network).evaluate_moves(&position, nodes)).transpose()?;
         let evaluations = evaluations.unwrap_or_default();
-        let rows_of = |asked: &Position| {
-            let with_that_roll = counted_games
-                .moves
-                .iter()
-                .filter(|(rolled_move, _)| asked.awaits_roll() || rolled_move.0 == asked.roll());
-            Rows::new(
-                asked,
-                with_that_roll.map(|(rolled_move, &counts)| (rolled_move.1, counts)),
-                &evaluations,
-            )
-        };
+        let rows_of = |asked: &Position| Rows::new(asked, counts, ranges, &evaluations);
         let rolls = after_rolls(&position).into_iter().filter_map(|rolled| {
             let (kind, rows) = (rolled.roll()?, rows_of(&rolled));
-            let games = rows.iter().map(|row| row.all.games).sum();
+            let games = rows.iter().map(|row| row.stored.all.games).sum();
             Some(Roll { roll: kind.face(), piece: kind.to_string(), games, rows })
         });
-        let rules = position.rules().to_string();
+        let (rules, results) = (position.rules().to_string(), counts.reached_in(ranges.generations));
         Ok(Self {
-            heading: Heading { source, rules, generations, fen: position.fen(), line: movetext(line) },
-            games: counted_games.reached.games(),
-            results: counted_games.reached,
+            heading: Heading { source, rules, ranges, fen: position.fen(), line: movetext(line) },
+            games: results.games(),
+            results,
+            settled_games: counts.reached_in(ranges.settled).games(),
             network: network
                 .map(|network| SearchUsed { generation: network.info().progress.generation, nodes }),
             rows: rows_of(&position),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 
-use super::table::{MoveStats, OpeningTable, Row};
+use super::table::{MoveCounts, MoveStats, OpeningTable, Ranges, Row};
 use crate::spreadsheet::csv_interval;
 use crate::spreadsheet::csv_number;
 use crate::spreadsheet::{csv, csv_text};
@@ -12,9 +12,9 @@ use crate::text_table::NumberFormat;
 use crate::text_table::count;
 use crate::text_table::text_table;
 
-const HEADER: [&str; 12] = [
-    "Move", "Games", "Random", "Noise", "Own", "Share", "White", "Draw", "Black", "Prior", "Search", "Value",
-];
+const COUNT_COLUMNS: [&str; 9] =
+    ["Move", "Games", "Random", "Noise", "Own", "Share", "White", "Draw", "Black"];
+const EVALUATION_COLUMNS: [&str; 3] = ["Prior", "Search", "Value"];
 
 impl OpeningTable {
     /// One line for each legal move, or each move of each roll, under a line of column names.
@@ -34,14 +34,17 @@ impl OpeningTable {
         let mut header: Vec<String> = ["uci", "san", "roll"].map(String::from).into();
         header.extend(figure_names("").chain(figure_names("own_")));
         header.extend(["noise_games", "random_games", "prior", "search_share", "value"].map(String::from));
+        header.extend(figure_names("settled_own_").chain(figure_names("last_era_own_")));
         let mut lines = vec![header];
         for (roll, rows) in self.groups() {
             lines.extend(rows.iter().map(|row| {
                 let roll = roll.map_or_else(String::new, |kind| kind.face().to_string());
                 let mut cells = vec![row.uci.clone(), csv_text(&row.san), roll];
-                cells.extend(figures(&row.all).chain(figures(&row.own)));
-                cells.extend([row.noise_games, row.random_games].map(|games| games.to_string()));
+                cells.extend(figures(&row.stored.all).chain(figures(&row.stored.own)));
+                cells
+                    .extend([row.stored.noise_games, row.stored.random_games].map(|games| games.to_string()));
                 cells.extend(evaluation(row).map(csv_number));
+                cells.extend(figures(&row.settled.own).chain(figures(&row.last_era.own)));
                 cells
             }));
         }
@@ -52,25 +55,39 @@ impl OpeningTable {
 impl fmt::Display for OpeningTable {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let heading = &self.heading;
+        let Ranges { generations, settled, last_era } = heading.ranges;
         let source = heading.source.replace(char::is_control, " ");
-        writeln!(
-            out,
-            "{source}: {}, generations {}\n\n{}\n",
-            heading.rules, heading.generations, self.position
-        )?;
+        writeln!(out, "{source}: {}, generations {generations}\n\n{}\n", heading.rules, self.position)?;
         let reached = if heading.line.is_empty() { "this position" } else { &heading.line };
         write!(out, "{} games reached {reached}. ", count(self.games))?;
         if let Some(end) = self.position.outcome() {
             return write!(out, "The game is over: {}, {}.", end.result(), end.reason);
         }
-        writeln!(out, "{} to move.\n", self.position.mover())?;
+        writeln!(out, "{} to move.", self.position.mover())?;
+        if settled != generations {
+            let games = count(self.settled_games);
+            writeln!(
+                out,
+                "The table counts the {games} of generations {settled}; --generations 0.. counts all."
+            )?;
+        }
+        let has_eras = last_era != settled;
+        let header =
+            COUNT_COLUMNS.into_iter().chain(has_eras.then_some("Last era")).chain(EVALUATION_COLUMNS);
         let mut lines = Vec::new();
         for (roll, rows) in self.groups() {
             lines.extend(roll.map(|kind| vec![format!("Roll {}, {kind}", kind.face())]));
-            lines.extend(rows.iter().map(|row| cells(row, if roll.is_some() { "  " } else { "" })));
+            lines.extend(rows.iter().map(|row| cells(row, if roll.is_some() { "  " } else { "" }, has_eras)));
         }
-        writeln!(out, "{}\n", text_table(HEADER, lines, |column| column == 0))?;
-        write!(out, "Share and results count only the search's own choices, with 95% intervals.")?;
+        writeln!(out, "\n{}\n", text_table(header, lines, |column| column == 0))?;
+        writeln!(out, "Share and results count only the search's own choices.")?;
+        if has_eras {
+            writeln!(out, "Last era is the share in generations {last_era}.")?;
+        }
+        write!(
+            out,
+            "Ranges are 95% intervals. They cover one run only, and another seed may play quite differently."
+        )?;
         match &self.network {
             Some(network) => write!(
                 out,
@@ -89,10 +106,12 @@ fn evaluation(row: &Row) -> [Option<f32>; 3] {
     })
 }
 
-fn cells(row: &Row, indent: &str) -> Vec<String> {
+fn cells(row: &Row, indent: &str, has_eras: bool) -> Vec<String> {
     let mut cells = vec![format!("{indent}{}", row.san)];
-    cells.extend([row.all.games, row.random_games, row.noise_games, row.own.games].map(count));
-    cells.extend(row.own.intervals().map(|estimate| NumberFormat::Percent.with_range(estimate)));
+    let MoveCounts { all, own, noise_games, random_games } = &row.settled;
+    cells.extend([all.games, *random_games, *noise_games, own.games].map(count));
+    let shares = own.intervals().into_iter().chain(has_eras.then_some(row.last_era.own.share));
+    cells.extend(shares.map(|share| NumberFormat::Percent.with_range(share)));
     let [prior, search_share, value] = evaluation(row);
     let percent = |share: Option<f32>| share.map(|share| NumberFormat::Percent.value(share.into()));
     let texts = [

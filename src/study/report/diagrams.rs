@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::game::{Kind, Side, Square};
+use crate::study::counts::MIN_EVIDENCE;
 use crate::study::findings::{Findings, Formation, PieceMap};
 use crate::text_table::NumberFormat::{Hundredths, Percent};
 use crate::text_table::count;
@@ -28,6 +29,7 @@ pub(super) fn formations(runs: &[Findings]) -> Value {
                     "side": found.side.to_string(),
                     "games": count(found.games),
                     "radius": found.radius,
+                    "min_games": MIN_EVIDENCE,
                     "formations": found.commonest.iter().map(|one| formation(one, found.side)).collect::<Value>(),
                 });
                 ((rank, found.side), group)

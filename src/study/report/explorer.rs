@@ -3,26 +3,19 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use serde::Serialize;
 
-use crate::game::Kind;
-use crate::network::Network;
+use super::evaluations::{Evaluated, Evaluations};
+use crate::game::{Kind, Outcome, Reason};
+use crate::stats::Interval;
 use crate::store::{Choice, GameRecord};
 use crate::study::archive::Archive;
-use crate::study::game_index::evenly_spaced;
-use crate::study::game_index::{GameIndex, GameSummary};
-use crate::study::opening_tree::OpeningTree;
-use crate::study::searcher::{RolledMove, Searcher, after_rolls, is_residual};
+use crate::study::game_index::{GameIndex, GameSummary, evenly_spaced};
+use crate::study::opening_tree::{Node, OpeningTree};
+use crate::study::searcher::RolledMove;
 
 const SAMPLES_PER_ERA: usize = 16;
 const MAX_SAMPLE_PLIES: u32 = 700;
-/// A move that no game has is listed if a search gives it this share.
-const MIN_LISTED_SHARE: f32 = 0.1;
-
-/// How many searches the last era and each earlier one get, and their playouts.
-const SPARSE_SEARCHES: (usize, usize, u64) = (3000, 150, 600);
-const RESIDUAL_SEARCHES: (usize, usize, u64) = (24, 1, 48);
 
 #[derive(Default, Serialize)]
 struct ExplorerMove {
@@ -32,8 +25,10 @@ struct ExplorerMove {
     roll: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ending: Option<String>,
     counts: Vec<[u64; 6]>,
-    evaluations: Vec<[Option<i32>; 4]>,
+    evaluations: Vec<[Option<i32>; 5]>,
 }
 
 #[derive(Serialize)]
@@ -47,6 +42,7 @@ struct Era {
 struct Sample {
     era: usize,
     title: String,
+    ending: String,
     uci: String,
     san: String,
     rolls: String,
@@ -57,91 +53,109 @@ struct Sample {
 pub(super) struct ExplorerData {
     fen: String,
     eras: Vec<Era>,
-    first_studied_era: usize,
+    repetitions: u16,
     positions: Vec<Vec<ExplorerMove>>,
+    counted_positions: usize,
+    intervals: BTreeMap<u64, BTreeMap<u64, [u8; 2]>>,
     samples: Vec<Sample>,
 }
 
 impl ExplorerData {
     pub fn of(archive: &Archive, index: &GameIndex, tree: &OpeningTree) -> Result<Self> {
-        let counted = tree.nodes.iter().map(|node| {
-            let moves = node.moves.iter().map(|(&rolled_move, by_era)| {
-                let counts = by_era.iter().map(|(&era, counts)| {
-                    let [white, draws, black] = counts.own.parts();
-                    [era as u64, white, draws, black, counts.noise.games(), counts.random.games()]
-                });
-                (rolled_move, ExplorerMove { counts: counts.collect(), ..ExplorerMove::default() })
-            });
-            moves.collect()
-        });
-        let mut positions: Vec<BTreeMap<RolledMove, ExplorerMove>> = counted.collect();
-        let mut eras = Vec::new();
+        let last_era = index.eras.len() - 1;
+        let (mut evaluations, mut eras) = (Evaluations::new(tree, last_era), Vec::new());
         for (era, range) in index.eras.iter().enumerate() {
-            let is_last = era + 1 == index.eras.len();
-            let network = if is_last { archive.network()? } else { archive.network_at(range.last)? };
+            let network =
+                if era == last_era { archive.network()? } else { archive.network_at(range.last)? };
             if let Some(network) = &network {
-                add_evaluations(network, tree, (era, is_last), &mut positions)?;
+                evaluations.search_commonest(network, era)?;
+                if era == last_era {
+                    evaluations.extend_lines(network, index.games.len())?;
+                }
             }
             let checkpoint = network.map(|network| network.info().progress.generation);
             eras.push(Era { first: range.first, last: range.last, checkpoint });
         }
-        let named = positions.into_iter().zip(&tree.nodes).map(|(moves, node)| {
-            let name = |((roll, played), listed): (RolledMove, ExplorerMove)| ExplorerMove {
-                uci: played.to_string(),
-                san: node.position.san(played),
-                roll: roll.map(Kind::face),
-                next: tree.node_id(&node.position.after(played)),
-                ..listed
-            };
-            moves.into_iter().map(name).collect()
-        });
-        let (fen, first_studied_era) = (index.start.fen(), index.first_studied_era);
+        let positions = evaluations.positions.iter().enumerate();
         Ok(Self {
-            fen,
+            fen: index.start.fen(),
             eras,
-            first_studied_era,
-            positions: named.collect(),
+            repetitions: archive.rules.repetitions,
+            positions: positions.map(|(id, found)| moves(found, tree.nodes.get(id), &evaluations)).collect(),
+            counted_positions: tree.nodes.len(),
+            intervals: intervals(tree, last_era),
             samples: samples(archive, index)?,
         })
     }
 }
 
-/// Adds a checkpoint's evaluations of the positions that its era reached most. The last era's
-/// checkpoint is shown with every range that runs to the end, so it covers all eras' positions.
-fn add_evaluations(
-    network: &Network,
-    tree: &OpeningTree,
-    (era, is_last): (usize, bool),
-    positions: &mut [BTreeMap<RolledMove, ExplorerMove>],
-) -> Result<()> {
-    let (last_searches, other_searches, nodes) =
-        if is_residual(network) { RESIDUAL_SEARCHES } else { SPARSE_SEARCHES };
-    let mut ids: Vec<usize> = (0..tree.nodes.len()).collect();
-    ids.sort_by_cached_key(|&id| {
-        let own = tree.nodes[id].own(if is_last { era / 2 } else { era }..=era);
-        (id != 0, std::cmp::Reverse(own.map(|(_, results)| results.games()).sum::<u64>()))
+fn moves(
+    Evaluated { position, by_era }: &Evaluated,
+    node: Option<&Node>,
+    all: &Evaluations,
+) -> Vec<ExplorerMove> {
+    let mut moves = BTreeMap::<RolledMove, ExplorerMove>::new();
+    for (&rolled_move, by_era) in node.iter().flat_map(|node| &node.moves) {
+        let counts = by_era.iter().map(|(&era, counts)| {
+            let [white, draws, black] = counts.own.parts();
+            [era as u64, white, draws, black, counts.noise.games(), counts.random.games()]
+        });
+        moves.entry(rolled_move).or_default().counts = counts.collect();
+    }
+    for (&era, evaluations) in by_era {
+        for (&rolled_move, found) in evaluations {
+            let [prior, share, value] = [Some(found.prior), Some(found.search_share), found.value]
+                .map(|part| part.map(|part| (1000.0 * part).round() as i32));
+            let entry = [Some(era as i32), prior, share, value, Some(found.rank as i32)];
+            moves.entry(rolled_move).or_default().evaluations.push(entry);
+        }
+    }
+    let named = moves.into_iter().map(|((roll, played), listed)| {
+        let after = position.after(played);
+        ExplorerMove {
+            uci: played.to_string(),
+            san: position.san(played),
+            roll: roll.map(Kind::face),
+            next: all.id(&after),
+            // The count of quiet moves differs between the lines that merge in a position.
+            ending: after.outcome().filter(|end| end.reason != Reason::QuietMoves).map(ending),
+            ..listed
+        }
     });
-    let mut searches = 0;
-    ids.retain(|&id| {
-        let allowed = searches < if is_last { last_searches } else { other_searches };
-        searches += after_rolls(&tree.nodes[id].position).len();
-        allowed
-    });
-    let evaluations = ids.par_iter().map_init(
-        || Searcher::new(network),
-        |searcher, &id| searcher.evaluate_moves(&tree.nodes[id].position, nodes),
-    );
-    for (&id, evaluations) in ids.iter().zip(evaluations.collect::<Result<Vec<_>>>()?) {
-        for (rolled_move, evaluation) in evaluations {
-            if evaluation.search_share >= MIN_LISTED_SHARE || positions[id].contains_key(&rolled_move) {
-                let thousandths = |part: f32| (1000.0 * part).round() as i32;
-                let (prior, share) = (thousandths(evaluation.prior), thousandths(evaluation.search_share));
-                let entry = [Some(era as i32), Some(prior), Some(share), evaluation.value.map(thousandths)];
-                positions[id].entry(rolled_move).or_default().evaluations.push(entry);
+    named.collect()
+}
+
+fn ending(end: Outcome) -> String {
+    let result = end.winner.map_or_else(|| "A draw".into(), |side| format!("{side} wins"));
+    format!("{result} by {}.", end.reason)
+}
+
+/// The interval of every share that the page can show, in percent: by trials, then by successes.
+fn intervals(tree: &OpeningTree, last_era: usize) -> BTreeMap<u64, BTreeMap<u64, [u8; 2]>> {
+    let mut intervals = BTreeMap::<u64, BTreeMap<u64, [u8; 2]>>::new();
+    let mut add = |successes, trials| {
+        if let Some(Interval { low, high, .. }) = Interval::share(successes, trials) {
+            intervals
+                .entry(trials)
+                .or_default()
+                .insert(successes, [low, high].map(|end| (100.0 * end).round() as u8));
+        }
+    };
+    for node in &tree.nodes {
+        for eras in (0..=last_era).flat_map(|era| [era..=era, era..=last_era]) {
+            let own = Vec::from_iter(node.own(eras));
+            for of_roll in own.chunk_by(|one, other| one.0.0 == other.0.0) {
+                let choices = of_roll.iter().map(|(_, results)| results.games()).sum();
+                // For the moves that only a search has.
+                add(0, choices);
+                for (_, results) in of_roll {
+                    add(results.games(), choices);
+                    results.parts().into_iter().for_each(|part| add(part, results.games()));
+                }
             }
         }
     }
-    Ok(())
+    intervals
 }
 
 fn samples(archive: &Archive, index: &GameIndex) -> Result<Vec<Sample>> {
@@ -177,6 +191,7 @@ fn sample(record: &GameRecord, era: usize) -> Sample {
             end.reason,
             uci.len().div_ceil(2)
         ),
+        ending: ending(end),
         uci: uci.join(" "),
         san: san.join(" "),
         rolls: record.plies.iter().map(|ply| char::from(b'0' + ply.roll.map_or(0, Kind::face))).collect(),

@@ -2,7 +2,9 @@
 
 mod charts;
 mod diagrams;
+mod evaluations;
 mod explorer;
+mod strength;
 mod tables;
 
 use std::path::Path;
@@ -18,7 +20,6 @@ use super::game_index::GameIndex;
 use super::opening_tree::OpeningTree;
 use crate::files;
 use crate::html::{BOARD_SCRIPTS, DOM_SCRIPT, Page};
-use crate::store::Ratings;
 use crate::text_table::count;
 use explorer::ExplorerData;
 
@@ -28,14 +29,19 @@ const INCLUDES: &[(&str, &str)] = &[
     ("report.css", include_str!("web/report.css")),
 ];
 
+const TABLES_SCRIPT: &str = include_str!("web/tables.js");
+
 /// Writes a run's training curves, findings and opening explorer.
 pub fn write_report(archive: &Archive, path: &Path) -> Result<()> {
     let index = GameIndex::of(archive)?;
     let tree = OpeningTree::of(archive, &index)?;
     let run = Findings::from_index(archive, &index, &tree)?;
-    let mut metrics = archive.run.metrics()?;
-    metrics.retain(|line| archive.generations.contains(line.generation));
-    let ratings = archive.run.ratings()?;
+    let (mut metrics, ratings, range) = (archive.run.metrics()?, archive.run.ratings()?, archive.generations);
+    let strength = strength::charts(&metrics, ratings.as_ref(), range)?;
+    // A generation's games are played by the checkpoint before it.
+    metrics
+        .retain(|line| range.contains(line.generation) || range.contains(line.generation.saturating_sub(1)));
+    let training = [strength, charts::training(&metrics)?].concat();
     let trained =
         metrics.last().map(|line| humantime::format_duration(Duration::from_secs(line.seconds as u64)));
     let time = trained.map_or_else(String::new, |time| format!(" · {time} of training"));
@@ -44,7 +50,7 @@ pub fn write_report(archive: &Archive, path: &Path) -> Result<()> {
         subtitle: &format!("{} · {} games{time}", run.rules, count(run.games)),
         template: include_str!("web/report.html"),
         includes: INCLUDES,
-        scripts: &[&BOARD_SCRIPTS[..], &[include_str!("web/explorer.js")]].concat(),
+        scripts: &[&BOARD_SCRIPTS[..], &[TABLES_SCRIPT, include_str!("web/explorer.js")]].concat(),
     };
     let explorer_data = serde_json::to_string(&ExplorerData::of(archive, &index, &tree)?)?;
     let html = page.render(json!({
@@ -56,11 +62,12 @@ pub fn write_report(archive: &Archive, path: &Path) -> Result<()> {
         "formations": diagrams::formations(slice::from_ref(&run)),
         "piece_values": tables::piece_values(&run),
         "piece_value_charts": charts::piece_values(&run)?,
-        "results": charts::results(slice::from_ref(&run))?,
+        "results": charts::results(&[("", &run)])?,
         "endings": tables::endings(&run),
-        "training": charts::training(&metrics, ratings.as_ref())?,
+        "training": training,
         "notice": archive.notice(),
-        "verdict": ratings.as_ref().map(Ratings::verdict),
+        "verdict": strength::verdict(ratings.as_ref(), range),
+        "has_dice": run.rules.has_dice(),
         "ratings": ratings.as_ref().map(tables::ratings),
         "rules": run.rules.explain(),
         // No `<` can then end the script element early.
@@ -78,13 +85,15 @@ pub fn write_comparison(comparison: &Comparison, path: &Path) -> Result<()> {
         subtitle: &names.join(" · "),
         template: include_str!("web/comparison.html"),
         includes: INCLUDES,
-        scripts: &[DOM_SCRIPT],
+        scripts: &[DOM_SCRIPT, TABLES_SCRIPT],
     };
-    let columns = [&["Measure"], &names[..], &["Verdict"]].concat();
-    let curves = [charts::results(runs)?, charts::compared(runs)?].concat();
+    let named = Vec::from_iter(comparison.legend().into_iter().zip(runs));
+    let curves = [charts::results(&named)?, charts::compared(&named)?].concat();
+    let tables = comparison.table_of_groups().into_iter().chain([comparison.table_of_runs()]);
     let html = page.render(json!({
-        "columns": columns,
-        "measures": tables::measures(comparison),
+        "warnings": comparison.warnings(),
+        "description": comparison.description,
+        "tables": tables.map(|table| tables::measures(&table)).collect::<Value>(),
         "curves": curves,
         "runs": runs.iter().map(lines_and_maps).collect::<Result<Vec<_>>>()?,
         "formations": diagrams::formations(runs),

@@ -6,7 +6,7 @@ use super::diagrams::piece;
 use crate::game::Side;
 use crate::stats::Interval;
 use crate::store::Ratings;
-use crate::study::findings::{Cell, Comparison, Findings, Measure};
+use crate::study::findings::{Cell, Findings, Row, Table};
 use crate::study::game_index::VALUED_KINDS;
 use crate::text_table::{NumberFormat, count};
 
@@ -55,15 +55,17 @@ pub(super) fn ratings(ratings: &Ratings) -> Value {
     json!({ "nodes": ratings.nodes, "rows": rows.collect::<Value>() })
 }
 
-pub(super) fn measures(comparison: &Comparison) -> Value {
-    let row = |measure: &Measure| {
-        let cells = measure.cells.iter().map(|cell| match cell {
-            Cell::Figure(interval) => figure(measure.format, *interval),
+pub(super) fn measures(table: &Table) -> Value {
+    let row = |row: &Row| {
+        let cells = row.cells.iter().map(|cell| match cell {
+            Cell::Figure(interval) => figure(row.format, *interval),
             Cell::Text(text) => json!({ "value": text, "range": "" }),
             Cell::Empty => json!({ "value": "–", "range": "" }),
         });
-        json!({ "name": measure.name, "cells": cells.collect::<Value>(), "verdict": measure.verdict })
+        json!({ "name": row.name, "cells": cells.collect::<Value>(), "verdict": row.verdict })
     };
-    let group = |rows: &[Measure]| json!({ "heading": rows[0].section, "rows": rows.iter().map(row).collect::<Value>() });
-    comparison.sections().map(group).collect()
+    let section =
+        |rows: &[Row]| json!({ "heading": rows[0].section, "rows": rows.iter().map(row).collect::<Value>() });
+    let sections: Value = table.sections().map(section).collect();
+    json!({ "title": table.title, "columns": table.columns, "note": table.note, "sections": sections })
 }

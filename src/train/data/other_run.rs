@@ -29,7 +29,7 @@ pub(crate) fn newest_shards(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<PathBuf>> {
     let mut shards = Vec::new();
-    for path in other.shards()?.into_iter().take_while(|_| !halted()) {
+    for path in other.distinct_shards()?.into_iter().take_while(|_| !halted()) {
         match summary(&path) {
             Ok((generation, positions)) => shards.push((generation, std::path::absolute(path)?, positions)),
             Err(error) => warnings.push(format!("{error:#}; training goes on without it")),

@@ -9,9 +9,10 @@ use chaturanga::arena::read_pgn_game;
 use chaturanga::game::{Game, Rules};
 use chaturanga::network::Network;
 use chaturanga::search::{Engine, EngineOptions, Limits};
-use chaturanga::store::Choice;
+use chaturanga::store::{Choice, RunFolder};
+use chaturanga::study::{Archive, Generations, Lines};
 
-use super::runs::{Run, invented, line, played};
+use super::runs::{Run, chaturanga, invented, line, played};
 
 #[test]
 fn best_lines_come_likeliest_first_without_transpositions() {
@@ -26,20 +27,47 @@ fn best_lines_come_likeliest_first_without_transpositions() {
         .iter()
         .flat_map(|&(moves, choice, count)| vec![invented(&line(rules, moves), 1, choice, None); count]);
     let run = Run::new("run", rules, &games.collect::<Vec<_>>());
-    let lines = |run: &Run| {
-        run.output("lines", &["--pgn", &run.file("lines.pgn"), "--plies", "4"]);
+    let lines = |run: &Run, plies| {
+        let lines = Lines::of(&Archive::open(&run.path, Generations::ALL).unwrap(), 6, plies).unwrap();
+        lines.write_pgn(run.file("lines.pgn").as_ref()).unwrap();
         let pgn = fs::read_to_string(run.file("lines.pgn")).unwrap();
         let games =
             pgn.split("[Event").skip(1).map(|rest| read_pgn_game(&format!("[Event{rest}"), None).unwrap());
-        (games.collect::<Vec<_>>(), pgn)
+        (games.collect::<Vec<_>>(), pgn, lines.notes().join("\n"))
     };
-    let (games, pgn) = lines(&run);
-    assert_eq!(games, ["e3 d6 Nf3", "Nf3 d6", "e3 Nf6"].map(|moves| line(rules, moves)));
-    assert!(pgn.contains("1. e3 {25 of 35 own choices"), "{pgn}");
+    let (games, pgn, notes) = lines(&run, 4);
+    assert_eq!(games, ["e3 d6 Nf3", "e3 Nf6"].map(|moves| line(rules, moves)));
+    assert!(pgn.contains("1. e3 {25 of 35 own choices") && pgn.contains("also by 1. Nf3 d6 2. e3}"), "{pgn}");
+    assert_eq!(
+        notes,
+        "Only 2 of 6 lines, and 1 more that transpose: no further move was chosen 3 times, and the run has no \
+         checkpoint to search with.\n2 of the lines stop before ply 4, where no further move was chosen 3 times."
+    );
 
-    let (games, pgn) = lines(&run.with_network(rules));
-    assert!(games.iter().all(|game| game.turns().len() == 4));
-    assert_eq!(pgn.matches("{search}").count(), 5);
+    Network::shipped(&rules).unwrap().save(&run.path.join("latest.safetensors")).unwrap();
+    let (games, pgn, notes) = lines(&run, 10);
+    let ends: HashSet<u64> = games.iter().map(|game| game.position().hash()).collect();
+    assert_eq!((ends.len(), notes.as_str()), (6, ""));
+    assert!(games.iter().all(|game| game.turns().len() == 10) && pgn.contains("{search}"));
+}
+
+#[test]
+fn copies_of_shards_count_once() {
+    let rules = Rules::default();
+    let run = Run::new("run", rules, &played(rules, 20, 4));
+    fs::create_dir(run.path.join("games/copy")).unwrap();
+    fs::copy(run.path.join("games/0000.h5"), run.path.join("games/copy/0000.h5")).unwrap();
+    assert_eq!([&run.json("findings", &[])["games"], &run.json("openings", &[])["games"]], [20, 20]);
+    assert!(run.output("export", &["--pgn", &run.file("games.pgn")]).contains("Wrote 20 games"));
+
+    // A trainer's shard says who wrote it, and so is known under any name.
+    let trained = run.file("trained");
+    let flags = ["--config", "smoke", "--generations", "1", "--threads", "1", "--set", "evaluation.checks=0"];
+    chaturanga(&[&["train", "--run", &trained], &flags[..]].concat()).unwrap();
+    let folder = RunFolder::open(trained.as_ref()).unwrap();
+    let shards = folder.shards().unwrap();
+    fs::copy(&shards[0], folder.path().join("games/x.h5")).unwrap();
+    assert_eq!(folder.distinct_shards().unwrap(), shards);
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! Each finding recovers what was planted in invented games.
 
-use chaturanga::game::{Game, Rules, Side};
+use chaturanga::game::{Game, Kind, Rules, Side};
 use chaturanga::random::{Random, stream};
 use chaturanga::store::{Choice, GameRecord};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use serde_json::{Value, json};
 
-use super::runs::{RESULTS, Run, chaturanga, invented, line, text};
+use super::runs::{RESULTS, Run, invented, line};
 
 const PLANTED: [(&str, f64); 4] = [("Ratha", 5.0), ("Ashva", 3.0), ("Gaja", 0.8), ("Mantri", 1.6)];
 
@@ -111,7 +111,7 @@ fn formations_are_found_in_any_move_order() {
 fn probe_formations_do_not_depend_on_the_stored_games() {
     let rules = Rules::choose("chaturanga", &["quiet_moves=13", "repetitions=0"]).unwrap();
     let run = |first: &str| {
-        let games = vec![invented(&line(rules, first), 1, Choice::Noise, None); 120];
+        let games = vec![invented(&line(rules, first), 1, Choice::Noise, None); 1200];
         Run::new("run", rules, &games).with_network(rules).json("findings", &[])["probe_formations"].take()
     };
     let found = run("a3");
@@ -120,7 +120,7 @@ fn probe_formations_do_not_depend_on_the_stored_games() {
 }
 
 /// Ten generations of 120 games: half are noise, and `favourite` gives the line of most others.
-fn run_with_favourite(name: &str, favourite: impl Fn(u32) -> &'static str, winner: Option<Side>) -> Run {
+pub fn run_with_favourite(name: &str, favourite: impl Fn(u32) -> &'static str, winner: Option<Side>) -> Run {
     let rules = Rules::default();
     let games = (1..=10).flat_map(|generation| {
         let plan = [
@@ -154,26 +154,80 @@ fn lines_are_discovered_and_dropped_when_the_favourite_changes() {
 }
 
 #[test]
-fn compare_tells_a_shared_preference_from_one_runs_own() {
-    let (one, other) = (
-        run_with_favourite("=one", |_| "e3 d6", None),
-        run_with_favourite("<other>", |_| "Nf3 d6", Some(Side::White)),
-    );
-    let compare =
-        |flags: &[&str]| chaturanga(&[&["compare", text(&one.path), text(&other.path)], flags].concat());
-    let page = one.file("compared.html");
-    let comparison: Value = serde_json::from_str(&compare(&["--json", "--out", &page]).unwrap()).unwrap();
-    let verdict = |name: &str| {
-        &comparison["measures"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()["verdict"]
+fn a_few_games_favour_no_line_drop_none_and_make_no_formation() {
+    let rules = Rules::default();
+    let findings = |plan: &[(&str, u32, usize)]| {
+        let games = plan.iter().flat_map(|&(moves, generation, count)| {
+            vec![invented(&line(rules, moves), generation, Choice::Own, None); count]
+        });
+        Run::new("run", rules, &Vec::from_iter(games)).json("findings", &["--generations", "0.."])
     };
-    assert_eq!(
-        ["c3", "e3", "Nf3", "Draws", "Plies a game"].map(verdict),
-        ["preferred by all", "only =one", "only <other>", "differs", ""]
-    );
+    let long = "a3 a6 b3 b6 c3 c6 d3 d6 e3 e6 f3 f6 g3 g6 h3 h6 a4 a5 b4 b5 g4 g5 h4 h5";
+    let few = findings(&[(long, 1, 9)]);
+    assert_eq!(json!([few["lines"], few["formations"][0]["commonest"]]), json!([[], []]));
 
-    assert!(compare(&["--csv"]).unwrap().contains("\nResults,Draws,'=one,1.0000,"));
-    assert!(compare(&["--moves", "c3"]).unwrap().contains("Own choices after 1. c3"));
-    assert!(compare(&["--moves", "c4"]).unwrap_err().contains("`c4` is not a legal move"));
-    let page = std::fs::read_to_string(page).unwrap();
-    assert!(page.contains("&lt;other&gt;") && !page.contains("<other>"));
+    let enough = findings(&[(long, 1, 10), ("c3", 1, 2), ("c3", 2, 1)]);
+    let first = &enough["lines"][0];
+    assert_eq!(
+        json!([first["line"], first["games"], first["choices"], first["dropped"]]),
+        json!(["1. a3", 10, 12, null])
+    );
+    assert_eq!(enough["formations"][0]["commonest"][0]["games"], 10);
+    let printed = Run::new("run", rules, &vec![invented(&line(rules, long), 1, Choice::Own, None); 10])
+        .output("findings", &[]);
+    let printed = Vec::from_iter(printed.split_whitespace()).join(" ");
+    assert!(
+        printed.contains("10 of 10 games, scoring 50% (35–65)") && printed.contains("one run only"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn the_opening_table_does_not_lead_with_a_dropped_move() {
+    let run = run_with_favourite("run", |generation| if generation < 9 { "e3 d6" } else { "Nf3 d6" }, None);
+    let table = run.json("openings", &[]);
+    let rows = table["moves"].as_array().unwrap().iter();
+    let own = rows.map(|row| {
+        json!([
+            row["san"],
+            row["own"]["games"],
+            row["settled"]["own"]["games"],
+            row["last_era"]["own"]["games"]
+        ])
+    });
+    assert_eq!(
+        own.collect::<Value>(),
+        json!([["c3", 300, 180, 60], ["Nf3", 60, 60, 60], ["e3", 240, 120, 0], ["a3", 0, 0, 0]])
+    );
+    assert_eq!(
+        json!([table["games"], table["settled"]]),
+        json!([1200, run.json("findings", &[])["settled"]])
+    );
+    let printed = run.output("openings", &[]);
+    assert!(
+        printed.contains("the 720 of generations 5..10") && printed.contains("one run only"),
+        "{printed}"
+    );
+    assert_eq!(run.json("openings", &["--generations", "0.."])["settled_games"], 1200);
+}
+
+#[test]
+fn sarvatobhadras_passes_are_one_line_and_its_armies_no_first_move() {
+    let rules = Rules::preset("sarvatobhadra").unwrap();
+    let games = [Kind::Ratha, Kind::Mantri, Kind::Raja].into_iter().flat_map(|roll| {
+        let mut game = Game::start(rules);
+        game.roll(roll).unwrap();
+        game.play_text("-- Ke4").unwrap();
+        vec![invented(&game, 1, Choice::Own, Some(Side::Black)); 33]
+    });
+    let run = Run::new("dice", rules, &Vec::from_iter(games));
+    let found = &run.json("findings", &[])["lines"][0];
+    assert_eq!(json!([found["line"], found["games"]]), json!(["1. --(2,5,6) Ke4", 99]));
+    assert!((0.49..0.5).contains(&found["peak"].as_f64().unwrap()), "three faces of six: {found}");
+    let printed = run.output("findings", &[]);
+    assert!(printed.contains("White's advantage") && !printed.contains("First move"), "{printed}");
+
+    run.output("lines", &["--pgn", &run.file("lines.pgn")]);
+    let pgn = std::fs::read_to_string(run.file("lines.pgn")).unwrap();
+    assert!(pgn.contains("{on a roll of 2 or 5 or 6; 99 of 99 own choices"), "{pgn}");
 }

@@ -1,5 +1,6 @@
 //! Openings, findings, reports and the browser board's server.
 
+mod compare;
 mod exports;
 mod findings;
 mod openings;

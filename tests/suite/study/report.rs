@@ -69,7 +69,7 @@ fn a_report_shows_the_ratings_and_whether_the_run_was_gaining() {
     let rules = Rules::default();
     let run = Run::new("run", rules, &played(rules, 10, 6));
     fs::write(run.path.join("metrics.jsonl"), "{\"generation\": 1}\n{\"generation\": 9}\n").unwrap();
-    assert!(!page_and_explorer_data(&run).0.contains("id=\"verdict\""));
+    assert!(page_and_explorer_data(&run).0.contains("unknown whether it was still gaining"));
 
     let rated = |generation: u32, elo: i32, margin: i32| json!({ "generation": generation, "playouts": 1000 * generation, "elo": elo, "low": elo - margin, "high": elo + margin, "is_lower_bound": false });
     let ratings = json!({
@@ -86,6 +86,32 @@ fn a_report_shows_the_ratings_and_whether_the_run_was_gaining() {
         "+420 <small>+360 to +480",
     ] {
         assert!(page.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn strength_is_shown_whole_and_a_shorter_sweep_is_no_fall() {
+    let rules = Rules::default();
+    let run = Run::new("run", rules, &played(rules, 10, 6));
+    let swept = |generation: u32, wins: u32| {
+        let strength = json!([{ "opponent": "material", "nodes": 1, "wins": wins, "draws": 0, "losses": 0 }]);
+        json!({ "generation": generation, "playouts": 1000 * generation, "strength": strength })
+    };
+    fs::write(run.path.join("metrics.jsonl"), format!("{}\n{}\n", swept(1, 30), swept(11, 8))).unwrap();
+    let rated = |generation: u32, elo: i32| json!({ "generation": generation, "playouts": 1000 * generation, "elo": elo, "low": elo, "high": elo, "is_lower_bound": false });
+    let ratings = json!({
+        "format_version": 1, "nodes": 50, "best": 11, "trend": "gaining", "seconds": 1, "finished": true, "matches": [],
+        "checkpoints": [rated(1, 0), rated(11, 60)],
+    });
+    fs::write(run.path.join("ratings.json"), ratings.to_string()).unwrap();
+    for range in ["0..", "4..6", "5..10"] {
+        run.output("report", &["--out", &run.file("report.html"), "--generations", range]);
+        let page = fs::read_to_string(run.file("report.html")).unwrap();
+        for part in
+            ["Strength:  from 0 to 60", "against material at 1 nodes from 100% to 100%", "still gaining"]
+        {
+            assert!(page.contains(part), "{range}: {part}");
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 // The report's opening explorer: a board, the moves of each position by era, and sample games.
 
-import { Board, KIND_BY_FACE, piecesAfter, piecesOf } from "../../../html/board.js";
+import { Board, KIND_BY_FACE, PASS, piecesAfter, piecesOf } from "../../../html/board.js";
 import { byId, element, inputById, moveButton, percent, replaceKeepingFocus, resultBar, signed } from "../../../html/dom.js";
 import { MoveList } from "../../../html/move-list.js";
 
@@ -10,12 +10,14 @@ import { MoveList } from "../../../html/move-list.js";
  * @property {string} san
  * @property {number} [roll]
  * @property {number} [next] The position that it leads to, if the page holds it.
+ * @property {string} [ending] How it ends the game, if it does.
  * @property {number[][]} counts By era: its index, own choices (won by White, drawn, won by Black), noise, random.
- * @property {(number | null)[][]} evaluations By era: its index, then prior, search share and value in thousandths.
+ * @property {(number | null)[][]} evaluations By era: its index; prior, search share and value in thousandths; rank.
  *
  * @typedef {object} Sample
  * @property {number} era
  * @property {string} title
+ * @property {string} ending
  * @property {string} uci
  * @property {string} san
  * @property {string} rolls A digit for each turn; 0 without a roll.
@@ -24,14 +26,20 @@ import { MoveList } from "../../../html/move-list.js";
  * @typedef {object} ExplorerData
  * @property {string} fen
  * @property {{first: number, last: number, checkpoint: number | null}[]} eras
- * @property {number} first_studied_era The first era of the findings.
+ * @property {number} repetitions So many occurrences of a position draw; 0 if none do.
  * @property {ExplorerMove[][]} positions The start position comes first.
+ * @property {number} counted_positions How many of them have counts. Only the search reached the others.
+ * @property {Record<number, Record<number, number[]>>} intervals The 95% interval of a share, by trials and successes.
  * @property {Sample[]} samples
  *
  * @typedef {import("../../../html/move-list.js").Turn} Turn
  */
 
 const SAMPLES_LISTED = 6;
+/** Until the reader asks for all, so few moves are listed that every roll is in sight. */
+const MOVES_LISTED = { withoutDie: 8, perRoll: 2 };
+/** After a longer line, the command for its table is too long to be of use. */
+const MAX_PLIES_IN_COMMAND = 40;
 /** @type {Record<string, string>} */
 const CHOICES = { o: "the search's own choice", n: "picked by exploration noise", r: "a random opening move" };
 
@@ -53,16 +61,37 @@ function turnsOf(sample) {
   return sample.uci.split(" ").map((uci, index) => ({ uci, san: sans[index], roll: Number(sample.rolls[index]) }));
 }
 
+/**
+ * The page's moves for those turns, as far as it has them.
+ * @param {Turn[]} turns
+ */
+function movesAlong(turns) {
+  /** @type {ExplorerMove[]} */
+  const moves = [];
+  for (const { uci } of turns) {
+    const move = data.positions[moves.length > 0 ? (moves.at(-1)?.next ?? -1) : 0]?.find((listed) => listed.uci === uci);
+    if (!move) break;
+    moves.push(move);
+  }
+  return moves;
+}
+
 /** @param {Turn[]} turns */
 function positionAfter(turns) {
-  /** @type {number | undefined} */
-  let index = 0;
-  for (const { uci } of turns) index = data.positions[index ?? -1]?.find((move) => move.uci === uci)?.next;
-  return index;
+  return turns.length === 0 ? 0 : movesAlong(turns)[turns.length - 1]?.next;
+}
+
+/** How the game has ended on the board, if it has. */
+function ending() {
+  if (replayed) return ply === line.length ? replayed.ending : undefined;
+  const moves = movesAlong(line.slice(0, ply));
+  const positions = [0, ...moves.map(({ next }) => next)];
+  const occurrences = positions.filter((position) => position === positions[ply]).length;
+  return data.repetitions > 0 && occurrences >= data.repetitions ? "A draw by repetition." : moves[ply - 1]?.ending;
 }
 
 function currentMoves() {
-  return data.positions[positionAfter(line.slice(0, ply)) ?? -1] ?? [];
+  return ending() ? [] : (data.positions[positionAfter(line.slice(0, ply)) ?? -1] ?? []);
 }
 
 function chosenEras() {
@@ -70,36 +99,55 @@ function chosenEras() {
   return { first, last: inputById("onward").checked ? data.eras.length - 1 : first };
 }
 
-/** @param {ExplorerMove} move */
-function moveStats(move) {
+/** The era whose checkpoint's search is shown: the last chosen one or, if that has none here, the run's last. */
+function searchedEra() {
+  const { last } = chosenEras();
+  return currentMoves().some((move) => move.evaluations.some(([era]) => era === last)) ? last : data.eras.length - 1;
+}
+
+/**
+ * @param {ExplorerMove} move
+ * @param {number} searched
+ */
+function moveStats(move, searched) {
   const { first, last } = chosenEras();
   const counts = move.counts.filter(([era]) => first <= era && era <= last);
   const [white, draws, black, noise, random] = [1, 2, 3, 4, 5].map((column) =>
     counts.reduce((sum, count) => sum + count[column], 0),
   );
-  const evaluation = move.evaluations.find(([era]) => era === last)?.slice(1).map((part) => (part ?? NaN) / 1000);
+  const found = move.evaluations.find(([era]) => era === searched);
+  const [prior, share, value] = [1, 2, 3].map((column) => (found?.[column] ?? NaN) / 1000);
+  const evaluation = found && { prior, share, value, rank: found[4] ?? 0 };
   return { move, results: [white, draws, black], own: white + draws + black, noise, random, evaluation };
 }
 
+/** @typedef {ReturnType<typeof moveStats>} MoveStats */
+
 /**
- * Wilson's 95% interval of a share, as text.
+ * @param {MoveStats[]} rows
+ * @param {"own" | "noise" | "random"} choice
+ */
+function gamesOf(rows, choice) {
+  return rows.reduce((total, row) => total + row[choice], 0);
+}
+
+/**
  * @param {number} successes
  * @param {number} trials
  */
 function interval(successes, trials) {
-  const margin = 1.96 * Math.sqrt((successes * (trials - successes)) / trials + 0.9604);
-  const [low, high] = [-margin, margin].map((offset) => (successes + 1.9208 + offset) / (trials + 3.8416));
-  return `${Math.round(100 * Math.max(0, low))}–${percent(high)}`;
+  return `${data.intervals[trials][successes].join("–")}%`;
 }
 
 /**
- * @param {ReturnType<typeof moveStats>} row
+ * @param {MoveStats} row
  * @param {number} total Own choices of all moves with the same roll.
  */
-function moveRow({ move, results, own, noise, random, evaluation }, total) {
+function moveRow({ move, results, own, noise, evaluation }, total) {
   const cell = (/** @type {(Node | string)[]} */ ...content) => element("td", {}, ...content);
   const wide = (/** @type {string} */ text) => element("td", { class: "wide-only" }, text);
-  const share = total > 0 ? [percent(own / total), " ", element("small", {}, interval(own, total))] : [];
+  const isChoice = total > 0 && move.uci !== PASS;
+  const share = isChoice ? [percent(own / total), " ", element("small", {}, interval(own, total))] : [];
   const bar = resultBar(results);
   if (own > 0) {
     const ranges = ["White", "draw", "Black"].map((name, index) => `${name} ${interval(results[index], own)}`);
@@ -108,38 +156,74 @@ function moveRow({ move, results, own, noise, random, evaluation }, total) {
   return element(
     "tr",
     { "data-move": move.uci },
-    element("th", {}, moveButton(move.san, move.uci, () => follow(move))),
+    element("th", {}, moveButton(move.uci === PASS ? "pass" : move.san, `${move.uci} ${move.roll}`, () => follow(move))),
     cell(own.toLocaleString("en")),
     cell(...share),
     cell(bar),
-    cell(evaluation ? percent(evaluation[0]) : "–"),
-    wide(evaluation ? percent(evaluation[1]) : "–"),
-    cell(evaluation && !Number.isNaN(evaluation[2]) ? signed(evaluation[2]) : "–"),
-    wide((noise + random).toLocaleString("en")),
+    cell(evaluation ? percent(evaluation.prior) : "–"),
+    wide(evaluation ? percent(evaluation.share) : "–"),
+    cell(evaluation && !Number.isNaN(evaluation.value) ? signed(evaluation.value) : "–"),
+    wide(noise.toLocaleString("en")),
   );
 }
 
 function drawMoves() {
-  const all = currentMoves().map(moveStats).filter((row) => row.own + row.noise + row.random > 0 || row.evaluation);
-  all.sort((one, other) => other.own - one.own || (other.evaluation?.[1] ?? 0) - (one.evaluation?.[1] ?? 0));
-  const sum = (/** @type {typeof all} */ rows, /** @type {"own" | "noise" | "random"} */ key) =>
-    rows.reduce((total, row) => total + row[key], 0);
+  const searched = searchedEra();
+  const all = currentMoves()
+    .map((move) => moveStats(move, searched))
+    .filter((row) => row.own + row.noise + row.random > 0 || row.evaluation);
+  all.sort((one, other) => other.own - one.own || (one.evaluation?.rank ?? all.length) - (other.evaluation?.rank ?? all.length));
+  let folded = 0;
   const rows = [undefined, 1, 2, 3, 4, 5, 6].flatMap((roll) => {
     const group = all.filter(({ move }) => move.roll === roll);
-    const heading = element("tr", {}, element("th", { colspan: 8 }, roll ? `Roll ${roll}: ${KIND_BY_FACE[roll - 1]}` : ""));
-    return [...(roll && group.length > 0 ? [heading] : []), ...group.map((row) => moveRow(row, sum(group, "own")))];
+    const leading = group.slice(0, roll ? MOVES_LISTED.perRoll : MOVES_LISTED.withoutDie);
+    folded += group.length - leading.length;
+    const listed = (inputById("all-moves").checked ? group : leading).map((row) => moveRow(row, gamesOf(group, "own")));
+    if (!roll || group.length === 0) return listed;
+    const heading = element("span", {}, `Roll ${roll}: ${KIND_BY_FACE[roll - 1]}`);
+    return [element("tr", {}, element("th", { colspan: 8 }, heading)), ...listed];
   });
   replaceKeepingFocus(byId("moves"), rows);
   byId("table").hidden = rows.length === 0;
-  board.drawArrows(all.slice(0, 3).filter(({ own }) => own > 0).map((row) => ({ uci: row.move.uci, weight: row.own / all[0].own })));
+  byId("more").hidden = folded === 0;
+  byId("more-text").textContent = `Show ${folded} more`;
+  drawArrows(all.filter(({ move }) => move.uci !== PASS).slice(0, 3));
+  drawNotes(all, data.eras[searched].checkpoint);
+}
 
-  const [own, noise, random] = [sum(all, "own"), sum(all, "noise"), sum(all, "random")].map((count) => count.toLocaleString("en"));
-  const { checkpoint } = data.eras[chosenEras().last];
-  const network = all.some((row) => row.evaluation) ? ` Prior, search and value: generation ${checkpoint}.` : "";
-  const path = line.slice(0, ply).map(({ uci }) => uci).join(" ");
-  const advice = ply > 40 ? [] : [" For its table: ", element("code", {}, `chaturanga openings --run DIR --moves "${path}"`)];
-  const counted = `${own} own choices; left out: ${noise} by noise and ${random} at random.${network}`;
-  byId("counted").replaceChildren(...(currentMoves().length > 0 ? [counted] : ["Too few games came here for this page.", ...advice]));
+/**
+ * Each as bold as its own choices or, without any, its share of the search.
+ * @param {MoveStats[]} rows
+ */
+function drawArrows(rows) {
+  const weights = rows.map((row) => (rows[0].own > 0 ? row.own : (row.evaluation?.share ?? 0)));
+  const arrows = rows.map(({ move }, index) => ({ uci: move.uci, weight: weights[index] / Math.max(...weights) }));
+  board.drawArrows(arrows.filter(({ weight }) => weight > 0));
+}
+
+/**
+ * @param {MoveStats[]} rows
+ * @param {number | null} checkpoint The generation that searched.
+ */
+function drawNotes(rows, checkpoint) {
+  const isCounted = (positionAfter(line.slice(0, ply)) ?? Infinity) < data.counted_positions;
+  const isSearched = rows.some((row) => row.evaluation);
+  let status = "";
+  if (rows.length === 0) status = "This page has no moves for this position.";
+  else if (gamesOf(rows, "own") === 0 && isSearched) status = "The own choices have run out, so the search goes on. Its best move is first.";
+  byId("status").textContent = ending() ?? status;
+
+  const [own, noise, random] = [gamesOf(rows, "own"), gamesOf(rows, "noise"), gamesOf(rows, "random")].map((count) => count.toLocaleString("en"));
+  /** @type {(Node | string)[]} */
+  const notes = [];
+  if (isCounted && rows.length > 0) notes.push(`Own: ${own}. Left out: ${noise} by noise and ${random} at random. `);
+  if (isSearched) notes.push(`Prior, search and value are generation ${checkpoint}'s. `);
+  if (rows.length > 0) notes.push(element("a", { href: "#terms" }, "What these words mean"));
+  else if (!ending() && ply <= MAX_PLIES_IN_COMMAND) {
+    const path = line.slice(0, ply).map(({ uci }) => uci).join(" ");
+    notes.push("For its table: ", element("code", {}, `chaturanga openings --run DIR --moves "${path}"`));
+  }
+  byId("counted").replaceChildren(...notes);
 }
 
 function drawSamples() {
@@ -166,12 +250,15 @@ function drawSamples() {
 
 function drawEra() {
   const { first, last } = chosenEras();
-  const [from, to] = [data.eras[first].first, data.eras[last].last];
-  const label = from === to ? `Generation ${from}` : `Generations ${from}–${to}`;
+  const range = (/** @type {string} */ name, /** @type {number} */ from, /** @type {number} */ to) =>
+    from === to ? `${name} ${from}` : `${name}s ${from}–${to}`;
+  const generations = range("generation", data.eras[first].first, data.eras[last].last);
+  const label = `${range("Era", first + 1, last + 1)} of ${data.eras.length}: ${generations}`;
   byId("era-name").textContent = label;
   byId("era").ariaValueText = label;
   drawMoves();
   drawSamples();
+  saveInAddress();
 }
 
 /**
@@ -192,20 +279,56 @@ function showLine(turns, cursor, sample) {
 function follow(move) {
   if (!move) return;
   const hadFocus = byId("table").contains(document.activeElement);
-  if (move.uci === line[ply]?.uci) showLine(line, ply + 1, replayed);
+  if (move.uci === line[ply]?.uci && (move.roll ?? 0) === (line[ply].roll ?? 0)) showLine(line, ply + 1, replayed);
   else showLine([...line.slice(0, ply), move], ply + 1, null);
   if (hadFocus && byId("table").hidden) byId("back").focus({ preventScroll: true });
 }
 
+/**
+ * The turns that words such as `e2e3` name, as far as the page has them. A pass has the roll after its dot, or none.
+ * @param {string} words
+ * @returns {Turn[]}
+ */
+function turnsNamed(words) {
+  const named = words.split(" ").map((word) => word.split(".")).map(([uci, roll]) => ({ uci, san: "", roll: Number(roll) }));
+  return movesAlong(named).map((move, index) => (move.uci === PASS ? { ...move, roll: named[index].roll || 0 } : move));
+}
+
+/** The query holds what is shown, since the links to the page's sections use the fragment. */
+function saveInAddress() {
+  const address = new URL(location.href);
+  const { first } = chosenEras();
+  const shown = {
+    moves: replayed ? "" : line.map(({ uci, roll }) => (uci === PASS && roll ? `${uci}.${roll}` : uci)).join(" "),
+    game: replayed ? data.samples.indexOf(replayed) + 1 : "",
+    ply: ply < line.length ? ply : "",
+    era: first < data.eras.length - 1 ? first + 1 : "",
+    later: inputById("onward").checked ? 1 : "",
+  };
+  for (const [name, value] of Object.entries(shown)) {
+    if (value === "") address.searchParams.delete(name);
+    else address.searchParams.set(name, String(value));
+  }
+  if (address.href !== location.href) history.replaceState(null, "", address);
+}
+
+function showAddress() {
+  const query = new URL(location.href).searchParams;
+  inputById("era").value = String(Number(query.get("era") || data.eras.length) - 1);
+  inputById("onward").checked = query.has("later");
+  const sample = data.samples[Number(query.get("game")) - 1] ?? null;
+  const turns = sampleTurns.get(sample) ?? turnsNamed(query.get("moves") ?? "");
+  const cursor = Number.parseInt(query.get("ply") ?? "");
+  showLine(turns, cursor >= 0 && cursor < turns.length ? cursor : turns.length, sample);
+}
+
 inputById("era").max = String(data.eras.length - 1);
-inputById("era").value = String(data.first_studied_era);
-byId("era").addEventListener("input", drawEra);
-byId("onward").addEventListener("input", drawEra);
+for (const id of ["era", "onward", "all-moves"]) byId(id).addEventListener("input", drawEra);
 byId("flip").addEventListener("click", () => board.flip());
 for (const link of document.querySelectorAll("a[data-line]")) {
   link.addEventListener("click", () => {
-    showLine([], 0, null);
-    for (const uci of link.getAttribute("data-line")?.split(" ") ?? []) follow(currentMoves().find((move) => move.uci === uci));
+    const turns = turnsNamed(link.getAttribute("data-line") ?? "");
+    showLine(turns, turns.length, null);
   });
 }
-showLine([], 0, null);
+showAddress();
