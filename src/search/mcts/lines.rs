@@ -19,26 +19,26 @@ impl Tree {
             lines = self.lines(root, &self.position);
         }
         // The best move's value, since the root's mean also counts the moves that were rejected.
-        let wdl = lines.first().filter(|line| line.visits > 0).map_or(root.wdl(), |line| line.wdl);
+        let best = lines.first().filter(|line| line.visits > 0);
+        let wdl = best.map_or_else(|| self.shown_chances(root, &self.position), |line| line.wdl);
         Analysis { wdl, proof: root.proof, lines, faces, nodes, depth, elapsed }
     }
 
     fn face(&self, node: &Node) -> Face {
         let mut position = self.position;
         position.set_roll(Some(node.rolled()));
-        let mut lines = self.lines(node, &position);
+        let (mut lines, wdl) = (self.lines(node, &position), self.shown_chances(node, &position));
         if lines.is_empty() {
             // Too few playouts have come this way to rank the moves.
             let moves = position.legal_moves();
             let prior = 1.0 / moves.len() as f32;
-            let unranked =
-                |listed| Line { moves: vec![listed], wdl: node.wdl(), proof: None, prior, visits: 0 };
+            let unranked = |listed| Line { moves: vec![listed], wdl, proof: None, prior, visits: 0 };
             lines.extend(moves.into_iter().map(unranked));
         }
         Face {
             kind: node.rolled(),
             probability: node.prior,
-            wdl: node.wdl(),
+            wdl,
             proof: node.proof,
             visits: shown_visits(node),
             lines,
@@ -52,6 +52,10 @@ impl Tree {
     }
 
     fn line(&self, parent: &Node, first: &Node, mut position: Position) -> Line {
+        let wdl = match first.is_searched() {
+            true => self.shown_chances(first, &position.after(first.played())).flipped(),
+            false => self.shown_chances(parent, &position),
+        };
         let mut moves = Vec::new();
         let mut next = Some(first);
         while let Some(node) = next {
@@ -63,7 +67,7 @@ impl Tree {
         }
         Line {
             moves,
-            wdl: if first.is_searched() { first.wdl().flipped() } else { parent.wdl() },
+            wdl,
             proof: first.proof.map(Proof::before_move),
             prior: first.prior,
             visits: shown_visits(first),
@@ -78,7 +82,7 @@ fn shown_visits(node: &Node) -> u64 {
 
 /// Which of two moves is better: by proven result, then visits unless all values are exact, then
 /// value, then prior.
-fn preference(parent: &Node, one: &Node, other: &Node) -> std::cmp::Ordering {
+pub(super) fn preference(parent: &Node, one: &Node, other: &Node) -> std::cmp::Ordering {
     let visits = |child: &Node| if parent.proof.is_none() && parent.is_solved() { 0 } else { child.visits };
     let rank = |child: &Node| (child.proof.map_or(0, |proof| proof.before_move().rank()), visits(child));
     rank(one)
