@@ -38,6 +38,8 @@ pub(crate) enum NumberFormat {
     /// A whole number with its sign, as for Elo.
     Signed,
     Hundredths,
+    /// Hundredths with their sign, as for an expected result.
+    SignedHundredths,
 }
 
 impl NumberFormat {
@@ -45,6 +47,7 @@ impl NumberFormat {
         match (self, value.round() as i64) {
             (Self::Percent, _) => format!("{:.0}%", 100.0 * value),
             (Self::Hundredths, _) => format!("{value:.2}"),
+            (Self::SignedHundredths, _) => format!("{:+.2}", (100.0 * value).round() / 100.0 + 0.0),
             (Self::Whole, whole) | (Self::Signed, whole @ 0) => whole.to_string(),
             (Self::Signed, whole) => format!("{whole:+}"),
         }
@@ -53,7 +56,7 @@ impl NumberFormat {
     /// The ends alone, as in `26–33` or `-14 to +30`.
     pub fn range(self, interval: Interval) -> String {
         let [low, high] = [interval.low, interval.high].map(|end| self.value(end).replace('%', ""));
-        if self == Self::Signed || interval.low < 0.0 {
+        if matches!(self, Self::Signed | Self::SignedHundredths) || interval.low < 0.0 {
             format!("{low} to {high}")
         } else {
             format!("{low}–{high}")

@@ -108,7 +108,7 @@ impl Design {
         Self::parse(&text, path.parent().unwrap_or(Path::new(""))).with_context(|| path.display().to_string())
     }
 
-    fn parse(text: &str, folder: &Path) -> Result<Self> {
+    pub fn parse(text: &str, folder: &Path) -> Result<Self> {
         let DesignFile { format_version, seeds, base, arms, rating } = toml::from_str(text)?;
         if let Some(version) = format_version.filter(|&version| version != FORMAT_VERSION) {
             bail!("it has format version {version}, and this program reads version {FORMAT_VERSION}");

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Experiment;
 use super::design::{Arm, Run};
 use crate::stats::Interval;
-use crate::study::{Archive, Generations, KeyFigure, key_figures, seeds};
+use crate::study::{Archive, ENDING_PREFIX, Generations, KeyFigure, key_figures, seeds};
 use crate::text_table::NumberFormat;
 
 #[derive(Serialize)]
@@ -39,14 +39,26 @@ pub(super) fn of_arms(experiment: &Experiment) -> Result<Vec<Vec<Finding>>> {
 }
 
 fn of_arm(experiment: &Experiment, arm: &Arm) -> Result<Vec<Finding>> {
+    let figures = figures_by_seed(experiment, arm)?.into_iter();
+    let pooled = figures.filter(|(name, ..)| !name.starts_with(ENDING_PREFIX)).filter_map(
+        |(name, format, by_seed)| {
+            Some(Finding { name, mean: seeds::mean(&by_seed, format)?, differs: false, format })
+        },
+    );
+    Ok(pooled.collect())
+}
+
+/// The name and format of each figure that all of an arm's seeds have, and its value in each.
+pub(super) fn figures_by_seed(
+    experiment: &Experiment,
+    arm: &Arm,
+) -> Result<Vec<(String, NumberFormat, Vec<Interval>)>> {
     let of_seed = |&seed| {
         key_figures(&Archive::open(&experiment.folder.run_path(Run { arm, seed }), Generations::ALL)?)
     };
     let runs = experiment.design.seeds.iter().map(of_seed).collect::<Result<Vec<_>>>()?;
-    let pooled = runs[0].iter().enumerate().filter_map(|(index, KeyFigure { name, format, .. })| {
-        let by_seed: Vec<Interval> = runs.iter().map(|run| run[index].interval).collect::<Option<_>>()?;
-        let mean = seeds::mean(&by_seed, *format)?;
-        Some(Finding { name: name.clone(), mean, differs: false, format: *format })
+    let shared = runs[0].iter().enumerate().filter_map(|(index, KeyFigure { name, format, .. })| {
+        Some((name.clone(), *format, runs.iter().map(|run| run[index].interval).collect::<Option<_>>()?))
     });
-    Ok(pooled.collect())
+    Ok(shared.collect())
 }

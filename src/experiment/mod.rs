@@ -2,6 +2,7 @@
 //!
 //! `docs/experiments.md` describes the file and the statistics.
 
+mod atlas;
 mod design;
 mod difference;
 mod findings;
@@ -16,6 +17,7 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
 
+pub use atlas::{Atlas, AtlasOptions, AtlasResults};
 pub use results::ExperimentResults;
 
 use design::Design;
@@ -43,6 +45,14 @@ pub enum ExperimentEvent<'a> {
         /// The games that there will be.
         planned: u64,
     },
+    /// An [`Atlas`] is growing each arm's opening tree.
+    #[non_exhaustive]
+    Searching {
+        /// The arms that have their tree.
+        finished: usize,
+        /// All arms.
+        arms: usize,
+    },
     /// Something that the user should know.
     Notice(&'a str),
 }
@@ -57,8 +67,10 @@ impl Experiment {
     /// Checks the whole file, and locks the folder `out`. It is an error if the folder holds a run
     /// of one of the arms with other settings.
     pub fn open(file: &Path, out: &Path) -> Result<Self> {
-        let design = Design::read(file)?;
-        let folder = ExperimentFolder::open(out, file)?;
+        Self::new(Design::read(file)?, ExperimentFolder::open(out, file)?)
+    }
+
+    fn new(design: Design, folder: ExperimentFolder) -> Result<Self> {
         design.runs().try_for_each(|run| folder.check_settings(run))?;
         Ok(Self { design, folder })
     }

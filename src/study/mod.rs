@@ -19,20 +19,28 @@ mod opening_tree;
 #[cfg(feature = "store")]
 mod openings;
 #[cfg(feature = "store")]
+mod proof;
+#[cfg(feature = "store")]
 mod report;
 #[cfg(feature = "store")]
 mod searcher;
+#[cfg(feature = "store")]
+mod theory;
 
 #[cfg(feature = "store")]
 pub use {
     archive::{Archive, Generations},
     findings::{Comparison, Findings},
     openings::{BookOptions, Lines, OpeningTable, Probe, ProbeOptions, write_book, write_lines},
+    proof::{ProvenBound, prove_sarvatobhadra},
     report::{write_comparison, write_report},
+    theory::{Theory, TheoryEvent, TheoryOptions, TheoryResults},
 };
 
 #[cfg(all(feature = "torch", feature = "store"))]
-pub(crate) use findings::{
-    key_figures::{KeyFigure, key_figures},
-    seeds,
+pub(crate) use {
+    findings::key_figures::{ENDING_PREFIX, KeyFigure, PIECE_VALUE_SUFFIX, key_figures},
+    findings::seeds,
+    report::{INCLUDES, TABLES_SCRIPT},
+    theory::Verdict,
 };

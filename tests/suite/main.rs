@@ -1,6 +1,7 @@
 //! The integration tests, as one program because linking each against libtorch is slow.
 
 mod arena;
+mod atlas;
 mod common;
 mod experiment;
 mod formats;
@@ -8,6 +9,8 @@ mod models;
 mod release;
 mod resnet;
 mod rules;
+mod sarvatobhadra;
 mod search;
 mod study;
+mod theory;
 mod training;

@@ -38,8 +38,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let experiment = Experiment::open(&args.file, &args.out)?;
-    let (mut training, mut playing) = (None, None);
-    let results = experiment.run(args.threads.unwrap_or(0).into(), &*signals()?, &mut |event| match event {
+    let results = experiment.run(args.threads.unwrap_or(0).into(), &*signals()?, &mut progress_display())?;
+    let results = results.context("the experiment was stopped and saved; the same command resumes it")?;
+    if args.json { say(serde_json::to_string(&results)?) } else { say(&results) }?;
+    log(format!("results.json, results.txt, elo.svg and the runs are in {}.", args.out.display()));
+    Ok(())
+}
+
+/// Shows a bar for each stage, until it is dropped.
+pub fn progress_display() -> impl FnMut(ExperimentEvent<'_>) + Send {
+    let (mut training, mut later) = (None, None);
+    move |event| match event {
         ExperimentEvent::Training { spent, finished, runs, .. } => {
             let bar = training.get_or_insert_with(|| {
                 log(format!("Training {} of {runs} runs.", runs - finished));
@@ -49,18 +58,19 @@ pub fn run(args: Args) -> Result<()> {
         }
         ExperimentEvent::Playing { played, planned, .. } => {
             training = None;
-            let bar = playing.get_or_insert_with(|| {
+            let bar = later.get_or_insert_with(|| {
                 log(format!("Playing {} of {planned} games.", planned - played));
                 Progress::new(Total::Count(planned, "games"), played as f64)
             });
             bar.update(played as f64, String::new);
         }
+        ExperimentEvent::Searching { finished, arms, .. } => {
+            training = None;
+            let bar =
+                later.get_or_insert_with(|| Progress::new(Total::Count(arms as u64, "opening trees"), 0.0));
+            bar.update(finished as f64, String::new);
+        }
         ExperimentEvent::Notice(text) => training.iter().for_each(|bar| bar.log(format!("warning: {text}"))),
         _ => {}
-    });
-    drop((training, playing));
-    let results = results?.context("the experiment was stopped and saved; the same command resumes it")?;
-    if args.json { say(serde_json::to_string(&results)?) } else { say(&results) }?;
-    log(format!("results.json, results.txt, elo.svg and the runs are in {}.", args.out.display()));
-    Ok(())
+    }
 }

@@ -3,14 +3,17 @@
 // They panic when the stream is closed; `common::say` and `common::log` do not.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod atlas;
 mod bench;
 #[path = "../common/mod.rs"]
 mod common;
 mod experiment;
 mod inspect;
 mod progress;
+mod prove;
 mod selfplay;
 mod study;
+mod theory;
 mod train;
 
 use std::process::ExitCode;
@@ -33,6 +36,12 @@ enum Command {
     Experiment(experiment::Args),
     #[command(flatten)]
     Study(study::Command),
+    /// Grow an opening tree by the searches of several players, and check its verdicts by games
+    Theory(theory::Args),
+    /// Train each preset and each single rule option on several seeds, and show what each rule does
+    Atlas(atlas::Args),
+    /// Bound the value of Sarvatobhadra by a strategy for the lone Raja
+    Prove(prove::Args),
     #[command(flatten)]
     Inspect(inspect::Command),
     /// Measure speed, and print a node count that changes only when the search does
@@ -45,6 +54,9 @@ fn main() -> ExitCode {
         Command::Experiment(args) => experiment::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Study(command) => command.run(),
+        Command::Theory(args) => theory::run(args),
+        Command::Atlas(args) => atlas::run(args),
+        Command::Prove(args) => prove::run(args),
         Command::Inspect(command) => command.run(),
     })
 }

@@ -22,18 +22,28 @@ const RADII: std::ops::RangeInclusive<usize> = 1..=6;
 
 /// One side's pieces, by kind.
 #[derive(Clone, Copy)]
-struct Placement([Bitboard; 6]);
+pub(in crate::study) struct Placement([Bitboard; 6]);
 
 impl Placement {
-    fn of(position: &Position, side: Side) -> Self {
+    pub fn of(position: &Position, side: Side) -> Self {
         Self(Kind::ALL.map(|kind| position.pieces(side, kind)))
     }
 
     /// How many pieces must be moved, added or removed to turn one placement into the other.
-    fn distance(&self, other: &Self) -> usize {
+    pub fn distance(&self, other: &Self) -> usize {
         let only_in =
             |one: &Self, other: &Self| one.0.iter().zip(other.0).map(|(&own, its)| (own & !its).size()).sum();
         usize::max(only_in(self, other), only_in(other, self))
+    }
+
+    /// The pieces that have left home, as in `Nc3 Be3 d3`.
+    pub fn name(&self, start: &Position, side: Side) -> String {
+        let moved = Kind::ALL.into_iter().rev().flat_map(|piece| {
+            let squares = self.0[piece.index()] & !start.pieces(side, piece);
+            squares.map(move |square| format!("{}{square}", piece.letter()).replace('P', ""))
+        });
+        let names: Vec<String> = moved.collect();
+        if names.is_empty() { "all at home".into() } else { names.join(" ") }
     }
 }
 
@@ -128,15 +138,12 @@ fn describe(
         })
     });
     let pieces: Vec<Placed> = placed.collect();
-    let moved = pieces.iter().filter(|placed| !start.pieces(side, placed.piece).has(placed.square));
-    let names: Vec<String> =
-        moved.map(|placed| format!("{}{}", placed.piece.letter(), placed.square).replace('P', "")).collect();
     let results: ResultCounts = members.iter().map(|(_, game)| ResultCounts::of(game.outcome.winner)).sum();
     let moves = members
         .iter()
         .flat_map(|(_, game)| game.opening.iter().skip(usize::from(side != start.mover())).step_by(2));
     Formation {
-        name: if names.is_empty() { "all at home".into() } else { names.join(" ") },
+        name: centre.name(start, side),
         pieces,
         games: results.games(),
         share: Interval::share(results.games(), total as u64),

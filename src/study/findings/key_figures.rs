@@ -3,10 +3,14 @@
 use anyhow::Result;
 
 use super::{PieceValues, Results};
+use crate::game::Reason;
 use crate::stats::Interval;
 use crate::study::archive::Archive;
 use crate::study::game_index::{GameIndex, VALUED_KINDS};
 use crate::text_table::NumberFormat;
+
+pub(crate) const ENDING_PREFIX: &str = "Ending: ";
+pub(crate) const PIECE_VALUE_SUFFIX: &str = ", in Padatis";
 
 pub(crate) struct KeyFigure {
     pub name: String,
@@ -15,16 +19,22 @@ pub(crate) struct KeyFigure {
     pub interval: Option<Interval>,
 }
 
-/// Results and piece values, as in [`Findings`](super::Findings), and in the same order for every run.
+/// Results, endings and piece values, as in [`Findings`](super::Findings), and in the same order for every run.
 pub(crate) fn key_figures(archive: &Archive) -> Result<Vec<KeyFigure>> {
     let index = GameIndex::of(archive)?;
-    let results = Results::of(&index.all_searched_games_of(index.studied())).headlines();
-    let results = results.map(|(name, format, interval)| KeyFigure { name: name.into(), format, interval });
+    let results = Results::of(&index.all_searched_games_of(index.studied()));
+    let endings = Reason::ALL.iter().map(|reason| KeyFigure {
+        name: format!("{ENDING_PREFIX}{reason}"),
+        format: NumberFormat::Percent,
+        interval: results.ending_rate(reason.name()),
+    });
+    let headlines =
+        results.headlines().map(|(name, format, interval)| KeyFigure { name: name.into(), format, interval });
     let values = PieceValues::of(index.games_of(index.studied())).padatis;
     let values = VALUED_KINDS[1..].iter().map(|kind| KeyFigure {
-        name: format!("{kind}, in Padatis"),
+        name: format!("{kind}{PIECE_VALUE_SUFFIX}"),
         format: NumberFormat::Hundredths,
         interval: values.get(&kind.to_string()).copied(),
     });
-    Ok(results.into_iter().chain(values).collect())
+    Ok(headlines.into_iter().chain(endings).chain(values).collect())
 }

@@ -30,7 +30,7 @@ pub use compare::Comparison;
 pub(super) use {
     compare::{Row, Table},
     diversity::Diversity,
-    formations::{Formation, Formations},
+    formations::{Formation, Formations, Placement},
     measures::Cell,
     piece_values::PieceValues,
     results::Results,

@@ -21,7 +21,7 @@ pub(crate) fn mean(runs: &[Interval], format: NumberFormat) -> Option<Interval> 
     Some(match format {
         NumberFormat::Percent => Interval { low: mean.low.max(0.0), high: mean.high.min(1.0), ..mean },
         NumberFormat::Whole => Interval { low: mean.low.max(0.0), ..mean },
-        NumberFormat::Signed | NumberFormat::Hundredths => mean,
+        _ => mean,
     })
 }
 

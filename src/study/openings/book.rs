@@ -93,7 +93,7 @@ fn commonest(index: &GameIndex, plies: usize, max: usize) -> Vec<Game> {
     ranked.into_iter().take(max).map(|(_, (.., game))| replay(game)).collect()
 }
 
-fn epd(game: &Game, white_value: f32) -> String {
+pub(in crate::study) fn epd(game: &Game, white_value: f32) -> String {
     let position = game.position();
     let fields = position.fen().split(' ').take(4).collect::<Vec<_>>().join(" ");
     let (quiet, number, line) = (position.quiet_plies(), position.move_number(), movetext(game));

@@ -6,6 +6,7 @@ mod probe;
 mod table;
 mod text;
 
+pub(super) use book::epd;
 pub use book::{BookOptions, write_book};
 pub use lines::{Lines, write_lines};
 pub use probe::{Probe, ProbeOptions};

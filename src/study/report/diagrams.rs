@@ -13,7 +13,7 @@ const MIN_OPACITY: f64 = 0.3;
 /// A smaller part of a result bar has no room for its number.
 const MIN_LABELLED_SHARE: f64 = 0.2;
 
-pub(super) fn piece(side: Side, kind: Kind) -> Value {
+pub(in crate::study) fn piece(side: Side, kind: Kind) -> Value {
     json!({ "side": side.to_string().to_lowercase(), "letter": kind.letter().to_ascii_lowercase() })
 }
 

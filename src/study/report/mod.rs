@@ -14,6 +14,8 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+pub(super) use diagrams::piece;
+
 use super::archive::Archive;
 use super::findings::{Comparison, Findings, Trend};
 use super::game_index::GameIndex;
@@ -23,13 +25,13 @@ use crate::html::{BOARD_SCRIPTS, DOM_SCRIPT, Page};
 use crate::text_table::count;
 use explorer::ExplorerData;
 
-const INCLUDES: &[(&str, &str)] = &[
+pub(crate) const INCLUDES: &[(&str, &str)] = &[
     ("macros.html", include_str!("web/macros.html")),
     ("explorer.html", include_str!("web/explorer.html")),
     ("report.css", include_str!("web/report.css")),
 ];
 
-const TABLES_SCRIPT: &str = include_str!("web/tables.js");
+pub(crate) const TABLES_SCRIPT: &str = include_str!("web/tables.js");
 
 /// Writes a run's training curves, findings and opening explorer.
 pub fn write_report(archive: &Archive, path: &Path) -> Result<()> {

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Makes what data/ publishes. The runs go into data/runs, and the same command resumes each part.
+#
+#   scripts/publish-data.sh theory PRESET   # three seeds, their opening theory and its book
+#   scripts/publish-data.sh atlas
+#   scripts/publish-data.sh sarvatobhadra   # the proven bound, and its check
+#
+# These variables set the budgets. Each folder's commands.txt records the commands as they ran.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+: "${PROGRAM:=target/release/chaturanga}" "${DATA:=data}" "${THREADS:=0}"
+: "${SEED_PLAYOUTS:=100000000}" "${NODES:=20000}" "${POSITIONS:=3000}" "${GAMES:=200}" "${GAME_NODES:=200}"
+: "${ATLAS_PLAYOUTS:=150000000}" "${ATLAS_FLAGS:=}" "${PROOF_NODES:=1000000000}"
+program=$(realpath "$PROGRAM")
+verifier=$PWD/scripts/verify_sarvatobhadra.py
+mkdir -p "$DATA"
+cd "$DATA"
+
+# begin FOLDER: where the results and the commands go.
+begin() {
+    folder=$1
+    mkdir -p "$folder"
+    : >"$folder/commands.txt"
+}
+
+chaturanga() {
+    echo "chaturanga $*" >>"$folder/commands.txt"
+    "$program" "$@"
+}
+
+case ${1:-} in
+theory)
+    rules=${2:?name a preset, as in: theory shatranj}
+    begin "theory/$rules"
+    players=()
+    for seed in 1 2 3; do
+        players+=("runs/$rules-seed$seed")
+        chaturanga train --run "${players[seed - 1]}" --rules "$rules" --from shipped --seed "$seed" \
+            --playouts "$SEED_PLAYOUTS" --set evaluation.checks=0 --threads "$THREADS" >&2
+    done
+    chaturanga theory "${players[@]}" --nodes "$NODES" --positions "$POSITIONS" --games "$GAMES" \
+        --game-nodes "$GAME_NODES" --threads "$THREADS" --out "runs/theory-$rules" | tee "$folder/findings.txt"
+    cp "runs/theory-$rules"/{theory.html,theory.json,theory.pgn,book.epd} "$folder"
+    ;;
+atlas)
+    begin atlas
+    read -ra flags <<<"$ATLAS_FLAGS"
+    chaturanga atlas --playouts "$ATLAS_PLAYOUTS" "${flags[@]}" --threads "$THREADS" --out runs/atlas |
+        tee "$folder/findings.txt"
+    cp runs/atlas/atlas.{html,json,toml} "$folder"
+    ;;
+sarvatobhadra)
+    begin sarvatobhadra
+    chaturanga prove --nodes "$PROOF_NODES" --out "$folder/strategy.txt" | tee "$folder/findings.txt"
+    xz --force -9e "$folder/strategy.txt"
+    "$verifier" "$folder/strategy.txt.xz" | tee -a "$folder/findings.txt"
+    ;;
+*)
+    echo "usage: $0 theory PRESET | atlas | sarvatobhadra" >&2
+    exit 2
+    ;;
+esac
