@@ -9,7 +9,7 @@ use crate::network::Network;
 use crate::search::{Algorithm, Analysis, Engine, EngineOptions, Limits, Line, Proof};
 use crate::uci::Score;
 
-const DEFAULT_NODES: u64 = 200_000;
+const DEFAULT_NODES: u64 = 100_000;
 const DEFAULT_PLAYOUTS: u64 = 20_000;
 const DEFAULT_RESNET_PLAYOUTS: u64 = 2000;
 /// The end of a forced win is near where its line was cut, so a small search finds it.

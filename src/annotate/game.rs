@@ -7,7 +7,7 @@ use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, ParallelIter
 
 use super::comments::{add_better_line, write_comment};
 use super::evaluation::{Evaluation, line_to_the_end};
-use super::judgement::{Judgement, SideSummary};
+use super::judgement::{Judgement, SideSummary, WeightedLoss, volatility};
 use crate::game::{Game, GameTree, Move, Side, Turn};
 use crate::network::Network;
 
@@ -46,10 +46,15 @@ impl Annotator<'_> {
         let Some(verdicts) = self.for_each_ply(&turns, |ply| self.judge(&turns, &searched, ply))? else {
             return Ok(None);
         };
+        let start = searched.first().map(|first| first.before.as_ref().unwrap_or(&first.after));
+        let evaluations = start.into_iter().chain(searched.iter().map(|searched| &searched.after));
+        let values: Vec<f32> = evaluations.map(|evaluation| evaluation.value_for(Side::White)).collect();
         let mut losses = [Vec::new(), Vec::new()];
         for (ply, verdict) in verdicts.into_iter().enumerate() {
             let (node, before) = (nodes[ply], &turns[ply].before);
-            losses[before.mover() as usize].extend(verdict.as_ref().map(|verdict| verdict.loss));
+            let weighted =
+                |verdict: &Verdict| WeightedLoss { loss: verdict.loss, weight: volatility(&values, ply) };
+            losses[before.mover() as usize].extend(verdict.as_ref().map(weighted));
             let mistake = verdict.and_then(|verdict| verdict.mistake);
             let named = mistake.as_ref().map(|(judgement, better)| (*judgement, before.san(better[0])));
             write_comment(&mut tree.nodes[node], searched[ply].after.white_score, named);

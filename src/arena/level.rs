@@ -43,12 +43,14 @@ impl Level {
     /// How it plays, in a sentence.
     pub(crate) fn describe(self) -> String {
         match HANDICAPS.get(usize::from(self.0 - 1)) {
-            None => format!("Full strength: it thinks for {} seconds a move.", TOP_MOVETIME.as_secs()),
+            None => {
+                format!("Full strength: the engine thinks for {} seconds a move.", TOP_MOVETIME.as_secs())
+            }
             Some(&(nodes, 0.0)) => {
-                format!("It makes no random moves, and looks at {nodes} positions for each.")
+                format!("The engine makes no random moves, and looks at {nodes} positions for each.")
             }
             Some(&(nodes, share)) => format!(
-                "It makes {:.0}% of its moves at random, and looks at {nodes} position{} for the others.",
+                "The engine makes {:.0}% of its moves at random, and looks at {nodes} position{} for the others.",
                 100.0 * share,
                 if nodes == 1 { "" } else { "s" }
             ),

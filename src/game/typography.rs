@@ -53,7 +53,11 @@ fn ascii_form(letter: char) -> Option<&'static str> {
 
 /// A word without the move number before it, as in `12.Nf3` and `12...Nf6`. A lone number is one too.
 pub(crate) fn without_move_number(word: &str) -> &str {
-    let after_digits = word.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let after_digits = &word[word.bytes().take_while(u8::is_ascii_digit).count()..];
     let is_number = after_digits.starts_with('.') || after_digits.is_empty() && word != "0000";
-    if is_number { after_digits.trim_start_matches('.') } else { word }
+    if is_number {
+        &after_digits[after_digits.bytes().take_while(|&byte| byte == b'.').count()..]
+    } else {
+        word
+    }
 }

@@ -99,6 +99,17 @@ export class Board {
   }
 
   /**
+   * Changes what may be played in the position that is shown.
+   * @param {string[]} moves
+   * @param {string | null} [check]
+   */
+  allow(moves, check) {
+    this.#view = { ...this.#view, moves, check };
+    if (this.#selected && !this.#find(this.#selected)) this.#selected = null;
+    this.#mark();
+  }
+
+  /**
    * Draws arrows, each as bold as its weight from 0 to 1.
    * @param {{uci: string, weight: number}[]} arrows
    */

@@ -1,4 +1,4 @@
-// The theme switch, and small builders for every page. Text enters a page as text, never as markup.
+// The theme switch, storage, and small builders for every page. Text enters a page as text, never as markup.
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -90,8 +90,38 @@ export function replaceKeepingFocus(list, children) {
   (buttons.find((button) => button.dataset.key === focused) ?? buttons[0])?.focus({ preventScroll: true });
 }
 
+/**
+ * What `remember` stored, or null.
+ * @param {string} key
+ */
+export function recall(key) {
+  try {
+    return JSON.parse(localStorage.getItem(`chaturanga ${key}`) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Stores a value in the browser, or without one removes the key.
+ * @param {string} key
+ * @param {unknown} [value]
+ * @returns {boolean} False if the storage is full or forbidden.
+ */
+export function remember(key, value) {
+  try {
+    if (value === undefined) localStorage.removeItem(`chaturanga ${key}`);
+    else localStorage.setItem(`chaturanga ${key}`, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+if (recall("theme")) document.documentElement.dataset.theme = recall("theme");
 byId("theme").addEventListener("click", () => {
   const { dataset } = document.documentElement;
   const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = dark ? "light" : "dark";
+  remember("theme", dataset.theme);
 });

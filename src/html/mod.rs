@@ -10,9 +10,10 @@ pub(crate) const BOARD_SCRIPTS: [&str; 3] =
 /// The script that every page needs.
 pub(crate) const DOM_SCRIPT: &str = include_str!("dom.js");
 
-const SHARED_TEMPLATES: [(&str, &str); 4] = [
+const SHARED_TEMPLATES: [(&str, &str); 5] = [
     ("page.html", include_str!("page.html")),
     ("board.html", include_str!("board.html")),
+    ("steps.html", include_str!("steps.html")),
     ("common.css", include_str!("common.css")),
     ("pieces.svg", include_str!("pieces.svg")),
 ];

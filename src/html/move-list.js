@@ -7,6 +7,25 @@ import { byId, element, moveButton, replaceKeepingFocus } from "./dom.js";
 /** @type {Record<string, string>} */
 const STEP_KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last" };
 
+/** Whether a key belongs to a field, a dialog or the browser, and so is no shortcut of the page's. */
+export function isTyping(/** @type {KeyboardEvent} */ { target, altKey }) {
+  return altKey || (target instanceof Element && target.matches("input, select, textarea, dialog, dialog *"));
+}
+
+/**
+ * Connects the step buttons and their keys.
+ * @param {HTMLElement} scope Where the keys apply.
+ * @param {(step: string) => void} onStep It is given "first", "back", "forward" or "last".
+ */
+export function setUpSteps(scope, onStep) {
+  for (const id of Object.values(STEP_KEYS)) byId(id).addEventListener("click", () => onStep(id));
+  scope.addEventListener("keydown", (event) => {
+    if (isTyping(event) || !STEP_KEYS[event.key]) return;
+    event.preventDefault();
+    onStep(STEP_KEYS[event.key]);
+  });
+}
+
 export class MoveList {
   #length = 0;
   #cursor = 0;
@@ -18,16 +37,8 @@ export class MoveList {
    */
   constructor(scope, goTo) {
     this.#goTo = goTo;
-    for (const id of Object.values(STEP_KEYS)) {
-      byId(id).addEventListener("click", () => {
-        if (this.#targets()[id] !== this.#cursor) goTo(this.#targets()[id]);
-      });
-    }
-    scope.addEventListener("keydown", (event) => {
-      const typing = event.target instanceof Element && event.target.matches("input, select, textarea, dialog *");
-      if (typing || event.altKey || !STEP_KEYS[event.key]) return;
-      event.preventDefault();
-      byId(STEP_KEYS[event.key]).click();
+    setUpSteps(scope, (step) => {
+      if (this.#targets()[step] !== this.#cursor) goTo(this.#targets()[step]);
     });
   }
 

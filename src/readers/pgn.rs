@@ -110,10 +110,12 @@ impl<R: BufRead> PgnReader<R> {
         Ok((self.game.terminated || !self.game.is_empty()).then_some(&self.game))
     }
 
+    #[inline]
     fn keep(&mut self, token: Token) -> Result<()> {
-        if !self.keeps_tokens {
-            return Ok(());
-        }
+        if self.keeps_tokens { self.push_token(token) } else { Ok(()) }
+    }
+
+    fn push_token(&mut self, token: Token) -> Result<()> {
         let (line, end) = (self.lexer.line, self.offset() as usize);
         ensure!(
             self.lexer.nesting <= MAX_NESTING,
@@ -199,6 +201,14 @@ impl<R: BufRead> PgnReader<R> {
     }
 
     fn word(&mut self) -> Result<()> {
+        // Half of all words are move numbers.
+        if self.lexer.text.ends_with(b".")
+            && self.lexer.text.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.'))
+        {
+            self.since_move.clear();
+            self.since_move.push('.');
+            return Ok(());
+        }
         let (line, text) = (self.lexer.line, decode(&self.lexer.text));
         if self.game.is_empty() && self.short_draw_line == Some(line) && "-1/2".contains(&*text) {
             return Ok(());

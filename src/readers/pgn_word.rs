@@ -48,9 +48,11 @@ pub(super) struct Word<'a> {
 impl<'a> Word<'a> {
     pub fn split(word: &'a str) -> Self {
         let word = if word == "e.p." { "" } else { without_move_number(word) };
-        let (word, nags) = word.split_once('$').unwrap_or((word, ""));
-        let length = if word.starts_with("--") { 2 } else { 0 };
-        let length = word.trim_end_matches(['+', '#', '!', '?', '=', '/', '-', '~']).len().max(length);
+        // By bytes, since `rate` reads millions of games.
+        let (word, nags) = word.split_at(word.bytes().take_while(|&byte| byte != b'$').count());
+        let is_mark = |byte: &u8| matches!(byte, b'+' | b'#' | b'!' | b'?' | b'=' | b'/' | b'-' | b'~');
+        let length = word.len() - word.bytes().rev().take_while(is_mark).count();
+        let length = if word.starts_with("--") { length.max(2) } else { length };
         Self { played: &word[..length], marks: &word[length..], nags }
     }
 

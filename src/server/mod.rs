@@ -69,9 +69,24 @@ impl Server {
             .with_context(|| format!("cannot listen on {host}, port {port} (see --host and --port)"))?;
         let own_scripts = [
             include_str!("web/api.js"),
+            include_str!("web/retry.js"),
+            include_str!("web/tree.js"),
+            include_str!("web/game.js"),
+            include_str!("web/storage.js"),
+            include_str!("web/session.js"),
+            include_str!("web/status.js"),
+            include_str!("web/variations.js"),
             include_str!("web/analysis.js"),
-            include_str!("web/dialogs.js"),
+            include_str!("web/review.js"),
+            include_str!("web/annotate.js"),
             include_str!("web/dice.js"),
+            include_str!("web/rules.js"),
+            include_str!("web/rule-words.js"),
+            include_str!("web/dialog.js"),
+            include_str!("web/new-dialog.js"),
+            include_str!("web/load-dialog.js"),
+            include_str!("web/focus.js"),
+            include_str!("web/view.js"),
             include_str!("web/play.js"),
         ];
         let page = Page {

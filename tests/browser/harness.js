@@ -46,10 +46,10 @@ export function train(name, rules) {
 /**
  * Starts the board's server for one test and returns its address.
  * @param {import("node:test").TestContext} test
- * @param {string} run
+ * @param {...string} flags
  */
-export async function serve(test, run) {
-  const words = ["serve", "--checkpoint", run, "--port", "0", "--search-time", "2s"];
+export async function serve(test, ...flags) {
+  const words = ["serve", "--port", "0", ...(flags.includes("--search-time") ? [] : ["--search-time", "1s"]), ...flags];
   const server = spawn(join(TARGET, "release/chaturanga-eval"), words, { stdio: ["ignore", "pipe", "inherit"] });
   test.after(() => server.kill());
   const [address] = await once(createInterface(server.stdout), "line");
@@ -62,14 +62,15 @@ export async function serve(test, run) {
  * @param {string} url
  */
 export async function open(test, url) {
-  const page = await browser.newPage({ viewport: SCREENS.desktop, reducedMotion: "reduce" });
+  const context = await browser.newContext({ viewport: SCREENS.desktop, reducedMotion: "reduce" });
+  const page = await context.newPage();
   /** @type {string[]} */
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
   page.on("console", (message) => message.text().includes("Content Security") && faults.push(message.text()));
   test.after(async () => {
-    await page.close();
+    await context.close();
     assert.deepEqual(faults, []);
   });
   await page.goto(url);

@@ -22,7 +22,7 @@ pub struct Args {
     /// Where the annotated games go
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// For each position [default: 200000 nodes; 20000 playouts with a die, 2000 with a residual network]
+    /// For each position [default: 100000 nodes; 20000 playouts with a die, 2000 with a residual network]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     nodes: Option<u64>,
     /// A checkpoint or run folder [default: the shipped model of each game's rules]

@@ -3,14 +3,14 @@
 /**
  * @typedef {Record<string, string | number | boolean>} Rules
  *
- * @typedef {object} Game
+ * @typedef {object} Path The moves to one position.
  * @property {Rules} rules
  * @property {string | null} fen Where it began; null for the usual start.
  * @property {import("../../html/move-list.js").Turn[]} turns
  * @property {number | null} roll A roll that has been made for the next turn.
  *
  * @typedef {object} State
- * @property {Game & {fen: string}} game
+ * @property {Path & {fen: string}} game
  * @property {string} fen
  * @property {"white" | "black"} mover
  * @property {string | null} check
@@ -22,60 +22,85 @@
  * @property {string[]} rules_text
  * @property {string | null} notice
  *
+ * @typedef {object} FlatNode The start of a game, or a move. Empty values may be left out.
+ * @property {number} parent The index of an earlier node. Its first child continues the line.
+ * @property {string} uci
+ * @property {string} san
+ * @property {number | null} [roll]
+ * @property {number | null} [next_roll] A roll that has been made after the move.
+ * @property {number[]} [nags]
+ * @property {string[]} [comments_before]
+ * @property {string[]} [comments]
+ *
+ * @typedef {{rules: Rules, fen: string, tags: string[][], nodes: FlatNode[]}} FlatTree
+ * @typedef {State & {tree: FlatTree, warnings: string[]}} Loaded
+ *
  * @typedef {object} Setup
  * @property {Rules} rules
  * @property {Record<string, Rules>} presets
  * @property {Record<string, string[]>} choices
  * @property {string[]} levels
+ * @property {string[]} level_texts
  * @property {string} level
  * @property {number} body_limit
+ * @property {number} search_seconds
  *
  * @typedef {object} Evaluation
  * @property {number[] | null} chances White's, a draw's and Black's; null for a move that was never searched.
  * @property {string | null} proof
  *
- * @typedef {Evaluation & {uci: string, sans: string[], roll: number | null, prior: number, share: number}} Line
- * @typedef {Evaluation & {lines: Line[], nodes: number, seconds: number, done: boolean}} Analysis
+ * @typedef {Evaluation & {ucis: string[], sans: string[], roll: number | null, prior: number}} Line
+ * @typedef {Evaluation & {lines: Line[], nodes: number, depth: number, seconds: number, done: boolean}} Analysis
  */
 
+/** A server that is silent for longer than this, and than it may search, has stopped working. */
+const SILENCE_SECONDS = 10;
+
+/** A failure that may pass: the server is busy, or does not answer. */
+export class Unavailable extends Error {}
+
 /**
+ * The messages of a response. Most have one; a search sends a few each second.
  * @param {string} name
  * @param {object} body
- * @param {AbortSignal} [signal]
+ * @param {{signal?: AbortSignal, searchSeconds?: number}} options
+ * @returns {AsyncGenerator<any>}
  */
-async function post(name, body, signal) {
+export async function* messages(name, body, { signal, searchSeconds = 0 } = {}) {
+  const connection = new AbortController();
+  const noAnswer = () => {
+    signal?.throwIfAborted();
+    throw new Unavailable("The server does not answer. Is `chaturanga-eval serve` running?");
+  };
+  /** @type {<T>(pending: Promise<T>) => Promise<T>} */
+  const inTime = (pending) => {
+    const timer = setTimeout(() => connection.abort(), 1000 * (SILENCE_SECONDS + searchSeconds));
+    return pending.catch(noAnswer).finally(() => clearTimeout(timer));
+  };
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`api/${name}`, { ...options, signal }).catch((error) => {
-    throw signal?.aborted ? error : new Error("The server does not answer. Is `chaturanga-eval serve` running?");
-  });
-  if (!response.ok) throw new Error((await response.json()).error);
-  return response;
-}
-
-/**
- * @param {string} name
- * @param {object} body
- * @param {AbortSignal} [signal]
- */
-export async function request(name, body, signal) {
-  return (await post(name, body, signal)).json();
-}
-
-/**
- * The state of a search, a few times a second until its time is up.
- * @param {Game} game
- * @param {AbortSignal} signal
- * @returns {AsyncGenerator<Analysis>}
- */
-export async function* analyse(game, signal) {
-  const reader = (await post("analyse", game, signal)).body?.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
-    const lines = (unfinished + chunk.value).split("\n");
+  const either = AbortSignal.any(signal ? [signal, connection.signal] : [connection.signal]);
+  const response = await inTime(fetch(`api/${name}`, { ...options, signal: either }));
+  if (!response.ok) {
+    const { error } = await inTime(response.json());
+    throw response.status >= 500 || response.status === 408 ? new Unavailable(error) : new Error(error);
+  }
+  const reader = (response.body ?? noAnswer()).pipeThrough(new TextDecoderStream()).getReader();
+  for (let unfinished = ""; ;) {
+    const lines = (unfinished + ((await inTime(reader.read())).value ?? noAnswer())).split("\n");
     unfinished = lines.pop() ?? "";
     for (const message of lines.map((line) => JSON.parse(line))) {
+      signal?.throwIfAborted();
       if (message.error) throw new Error(message.error);
       yield message;
+      if (message.done !== false) return;
     }
   }
+}
+
+/**
+ * The one message of a response.
+ * @param {Parameters<typeof messages>} parameters
+ */
+export async function request(...parameters) {
+  return (await messages(...parameters).next()).value;
 }

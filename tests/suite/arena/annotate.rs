@@ -70,11 +70,12 @@ fn a_missed_mate_is_a_blunder_with_the_mate_as_its_variation() {
     let evals: Vec<String> = plies[2..].iter().map(|ply| ply.comments.concat()).collect();
     assert_eq!(evals, ["[%eval #-2]", "[%eval #-2]", "[%eval #-1]", "[%eval #-1]", ""]);
     assert!(plies[2..].iter().all(|ply| ply.nags.is_empty() && ply.variations.is_empty()), "{pgn}");
-    // White's two choices score 0 and 100, whose mean is 50 and whose harmonic mean, from 1 and 100, is 2.
-    assert_eq!([tags(&pgn, "WhiteAccuracy"), tags(&pgn, "BlackAccuracy")], [["26.0"], ["100.0"]]);
+    // White's two choices score 0 and 100. With weights of 12 and 0.5 their mean is 4, and the harmonic
+    // mean of 1 and 100 is 2.
+    assert_eq!([tags(&pgn, "WhiteAccuracy"), tags(&pgn, "BlackAccuracy")], [["3.0"], ["100.0"]]);
     assert_eq!(
         summary["games"][0]["white"],
-        json!({"accuracy": 26.0, "inaccuracies": 0, "mistakes": 0, "blunders": 1})
+        json!({"accuracy": 3.0, "inaccuracies": 0, "mistakes": 0, "blunders": 1})
     );
 }
 
