@@ -15,10 +15,8 @@ const FEATURES: &str = "ping=1 setboard=1 playother=1 usermove=1 analyze=1 exclu
 const UCI_ONLY: [&str; 5] = ["Hash", "Threads", "Ponder", "UCI_Variant", "Seed"];
 
 /// Commands that need no answer. Saying nothing to `draw` declines it.
-const IGNORED: [&str; 13] = [
-    "", "xboard", "accepted", "rejected", "random", "otim", "draw", "name", "rating", "ics", "egtpath",
-    "hover", ".",
-];
+const IGNORED: [&str; 12] =
+    ["", "xboard", "accepted", "rejected", "random", "otim", "draw", "name", "rating", "ics", "egtpath", "."];
 
 /// Whether a line must not be executed before the engine has made the move that it is thinking of.
 pub(super) fn waits_for_move(line: &str) -> bool {
@@ -84,7 +82,9 @@ impl XboardEngine {
                 let (name, value) = rest.split_once('=').unwrap_or((rest, ""));
                 self.set_option(name.trim(), value.trim())?;
             }
-            "lift" | "put" => self.follow_mouse(word, Square::parse(rest).context("expected a square")?)?,
+            "lift" | "hover" | "put" => {
+                self.follow_mouse(word, Square::parse(rest).context("expected a square")?)?
+            }
             _ if IGNORED.contains(&word) => {}
             _ => bail!("unknown command"),
         }

@@ -7,9 +7,9 @@ use crate::game::{Position, Square};
 pub(super) fn targets(position: &Position, from: Square) -> String {
     let mut colours = ['1'; 64];
     for listed in position.legal_moves().into_iter().filter(|listed| listed.from() == from) {
-        // Blue makes XBoard ask what the piece becomes.
+        // Magenta marks a promotion. Blue, for a forced one, freezes XBoard 4.9 while it tests legality.
         colours[listed.to().index()] = match promotion_letter(position, listed) {
-            Some(_) => 'B',
+            Some(_) => 'M',
             None if position.is_capture(listed) => 'R',
             None => 'Y',
         };
@@ -22,7 +22,7 @@ pub(super) fn targets(position: &Position, from: Square) -> String {
     format!("highlight {}", colours.chunks(8).rev().map(rank).collect::<Vec<_>>().join("/"))
 }
 
-/// The answer to `put`, if the move promotes.
+/// The answer to `hover` and `put`, if the move promotes.
 pub(super) fn choice(position: &Position, from: Square, to: Square) -> Option<String> {
     let played =
         position.legal_moves().into_iter().find(|listed| (listed.from(), listed.to()) == (from, to))?;

@@ -86,10 +86,12 @@ pub(super) fn definition(rules: &Rules) -> String {
     )
 }
 
-/// What to tell the user if XBoard, as it is installed, would give a game the wrong result.
+/// What to tell the user if XBoard's own tests would get in the way. It then calls a stalemate a draw,
+/// and ignores `choice`.
 pub(super) fn advice(rules: &Rules) -> Option<&'static str> {
-    (!has_shatranj_parent(rules) && rules.stalemate != Stalemate::Draw).then_some(
-        "XBoard would score a stalemate as a draw, which under these rules it is not. \
-         Turn off Detect all Mates under Options > Adjudications, and the engine will give the result.",
+    let misjudges_stalemate = !has_shatranj_parent(rules) && rules.stalemate != Stalemate::Draw;
+    (misjudges_stalemate || rules.promotion == Promotion::ByFile).then_some(
+        "XBoard does not know how these rules promote or end a game.\\n\
+         Turn off Test Legality under Options > General, and the engine will judge.",
     )
 }

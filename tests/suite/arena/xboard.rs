@@ -51,18 +51,17 @@ fn a_variant_is_defined_on_the_parent_that_has_its_endings_or_refused_with_the_r
         ("bare_king=reply", "_shatranj"),
         ("bare_king=off", "_fairy"),
         ("stalemate=draw", "_fairy"),
-        ("stalemate=win", "Turn off Detect all Mates"),
+        ("stalemate=win", "Turn off Test Legality"),
         ("raja_leap=true", "tellusererror XBoard cannot play raja_leap, because"),
     ];
-    let mut gui = started(&[]);
     for (change, part) in cases {
-        gui = if part.starts_with("Turn") { started(&[]) } else { gui };
+        let mut gui = started(&[]);
         let answer =
             said(&mut gui, &format!("option Rules={change}; new; variant chaturanga-custom")).join("\n");
         assert!(answer.contains(part), "{change}: {answer}");
     }
     for (name, cause) in [("sarvatobhadra", "has no die"), ("normal", "unknown variant `normal`")] {
-        let answer = said(&mut gui, &format!("new; variant {name}; e2e3; go"));
+        let answer = said(&mut started(&[]), &format!("new; variant {name}; e2e3; go"));
         assert!(answer[0].contains(cause) && answer[1..] == ["Illegal move: e2e3"], "{answer:?}");
     }
     let features = Gui::start(&["elephant=silver"]).answer("xboard; protover 2", "feature myname");
@@ -83,7 +82,7 @@ fn it_claims_each_ending_and_between_engines_only_what_xboard_can_verify() {
         (&["repetitions=2"], MATE_IN_ONE, "g1g2; a8b8; g2g1; b8a8", &["1/2-1/2 {repetition}"]),
         (
             &[],
-            "k7/p7/P7/8/8/8/8/1R5K w - - 139 90",
+            "k7/7p/8/8/8/8/8/1R5K w - - 139 90",
             "computer; exclude all; include h1h2; go",
             &["offer draw", "move h1h2"],
         ),
@@ -117,10 +116,10 @@ fn a_padati_that_cannot_promote_becomes_a_piece_without_moves() {
     assert_eq!(
         said(
             &mut gui,
-            &format!("{position}; lift d7; put d8; lift b7; put b8; lift a1; put b1; d7d8q; b7b8l; d7d8l")
+            &format!("{position}; lift d7; put d8; lift b7; hover b8; lift a1; put b1; d7d8q; b7b8l; d7d8l")
         )
         .join("; "),
-        "highlight 3B4/8/8/8/8/8/8/8; choice L; highlight 1B6/8/8/8/8/8/8/8; choice N; \
+        "highlight 3M4/8/8/8/8/8/8/8; choice L; highlight 1M6/8/8/8/8/8/8/8; choice N; \
          highlight 8/8/8/8/8/8/Y7/1Y6; Illegal move: d7d8q; Illegal move: b7b8l"
     );
     assert_eq!(said(&mut gui, &format!("{position}; exclude all; include d7d8l; go")), ["move d7d8l"]);
