@@ -9,7 +9,7 @@ use crate::game::Side;
 use crate::stats::{Interval, Tally};
 use crate::store::Choice;
 
-/// With fewer games than this, nothing is called favoured, dropped or a formation.
+/// With fewer games than this, nothing is called favoured, dropped or a formation, or given a score.
 pub(super) const MIN_EVIDENCE: u64 = 10;
 /// A move is favoured if its share is clearly this many times that of a uniformly random choice.
 const FAVOURED_RATIO: f64 = 1.5;

@@ -86,7 +86,7 @@ test("the search goes on where the games run out", async (context) => {
     statuses.push(await page.locator("#status").innerText());
     // A barely trained network may shuffle its pieces.
     if (/^A draw by|wins by/.test(statuses[ply])) break;
-    await page.locator("#moves button").first().dispatchEvent("click", {}, { timeout: 5000 });
+    await page.locator("#moves button").first().dispatchEvent("click");
   }
   assert.ok(statuses.some((status) => status.includes("the search goes on")));
   const { result } = JSON.parse(chaturanga("position", "--moves", await movesPlayed(page), "--json"));

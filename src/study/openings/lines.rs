@@ -10,6 +10,7 @@ use crate::files;
 use crate::game::{Game, Pgn, Position, Side};
 use crate::stats::Interval;
 use crate::study::archive::{Archive, Generations};
+use crate::study::counts::MIN_EVIDENCE;
 use crate::study::game_index::GameIndex;
 use crate::study::opening_tree::{Continuation, OpeningTree};
 use crate::study::searcher::{
@@ -157,8 +158,11 @@ impl Finder {
             self.tree.node(position).map(|node| node.continuations(self.first_era..)).unwrap_or_default();
         let chosen = played.into_iter().filter(|played| played.results.games() >= MIN_GAMES);
         let chosen = chosen.filter_map(|Continuation { rolled_move, results, choices, .. }| {
-            let score = NumberFormat::Percent.with_range(Interval::score(results.for_side(Side::White)));
-            let comment = format!("{} of {choices} own choices, White scores {score}", results.games());
+            let mut comment = format!("{} of {choices} own choices", results.games());
+            if results.games() >= MIN_EVIDENCE {
+                let score = Interval::score(results.for_side(Side::White));
+                comment += &format!(", White scores {}", NumberFormat::Percent.with_range(score));
+            }
             line.after(rolled_move, results.games() as f64 / choices as f64, &comment)
         });
         let mut longer: Vec<Line> = chosen.collect();

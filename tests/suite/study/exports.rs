@@ -38,6 +38,7 @@ fn best_lines_come_likeliest_first_without_transpositions() {
     let (games, pgn, notes) = lines(&run, 4);
     assert_eq!(games, ["e3 d6 Nf3", "e3 Nf6"].map(|moves| line(rules, moves)));
     assert!(pgn.contains("1. e3 {25 of 35 own choices") && pgn.contains("also by 1. Nf3 d6 2. e3}"), "{pgn}");
+    assert!(pgn.contains("{5 of 25 own choices}"), "too few games for a score: {pgn}");
     assert_eq!(
         notes,
         "Only 2 of 6 lines, and 1 more that transpose: no further move was chosen 3 times, and the run has no \
