@@ -11,6 +11,7 @@ use crate::network::{DirectEvaluator, Wdl};
 /// proves that this processor can run it.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     pub name: &'static str,
     value: unsafe fn(&mut Forward, &Position, &Threats) -> Wdl,
     policy: unsafe fn(&mut Forward, &Position, &Threats, &[Move], &mut [f32]),
@@ -43,6 +44,7 @@ impl Kernel {
             kernel!("neon", is_aarch64_feature_detected: "neon"),
             kernel!("portable"),
         ];
+        #[cfg_attr(not(target_arch = "x86_64"), allow(unused_mut))]
         let mut kernels: Vec<Self> = kernels.into_iter().flatten().collect();
         // Processors from before VBMI2 lower their clock for 512-bit work, and lose more than they gain.
         #[cfg(target_arch = "x86_64")]
