@@ -33,6 +33,7 @@ pub mod xboard;
 mod stats;
 
 mod chart;
+pub mod diagram;
 mod html;
 mod text_table;
 

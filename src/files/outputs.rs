@@ -8,9 +8,9 @@ use anyhow::{Result, bail, ensure};
 /// Linux's own limit on a chain of symlinks.
 const MAX_LINKS: usize = 40;
 
-/// A folder with `config.toml` and any of these is a run.
-const RUN_MARKERS: [&str; 5] =
-    ["metrics.jsonl", "latest.safetensors", "trainer.state", "trainer.lock", "checkpoints"];
+/// A folder with `config.toml` and any of these is a run. The last marks one without a trainer.
+const RUN_MARKERS: [&str; 6] =
+    ["metrics.jsonl", "latest.safetensors", "trainer.state", "trainer.lock", "checkpoints", "games/custom-0"];
 const OTHER_RUN_ENTRIES: [&str; 6] =
     ["config.toml", "starts.fen", "status.json", "ratings.json", "games", "tensorboard"];
 /// What a tournament cannot write again. The first marks its folder.

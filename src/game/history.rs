@@ -126,6 +126,13 @@ impl Game {
         Some(turn.played)
     }
 
+    /// Takes back the roll that stands in the current position, unless the game began with it.
+    pub fn undo_roll(&mut self) {
+        if self.position != self.start || !self.turns.is_empty() {
+            self.position.set_roll(None);
+        }
+    }
+
     fn refuse_if_over(&self, action: &str) -> Result<(), GameError> {
         match self.outcome() {
             Some(end) => Err(GameError::Move(format!(

@@ -1,8 +1,10 @@
 //! Policy/value networks: their inputs, their checkpoint files and evaluating them.
 
+mod batch;
 mod cache;
 mod checkpoint;
 pub(crate) mod device;
+pub mod encoding;
 mod evaluator;
 mod input_set;
 pub(crate) mod resnet;
@@ -28,12 +30,12 @@ pub use evaluator::{Evaluation, Evaluator, Query};
 pub use input_set::{ResnetInputs, SparseInputs};
 pub use resnet::ResnetShape;
 pub use sparse::SparseShape;
-use sparse::{Nnue, SparseWeights};
+use sparse::SparseWeights;
 use view::Orientation;
 pub use wdl::Wdl;
 pub(crate) use wdl::{MAX_CENTIPAWNS, softmax};
 
-use crate::game::{Move, Position, Rules, Threats};
+use crate::game::{Move, Position, Rules};
 
 /// A network with its weights. Clones share them.
 #[derive(Clone)]
@@ -162,22 +164,8 @@ impl Network {
 
     /// Evaluates one position.
     pub fn predict(&self, position: &Position) -> Result<Prediction> {
-        let (moves, threats) = (position.legal_moves(), Threats::of(position));
-        let mut priors = vec![0.0; moves.len()];
-        let wdl = match &self.backend {
-            Backend::Sparse(weights) => {
-                let mut evaluator = Nnue::new(weights);
-                evaluator.policy(position, &threats, &moves, &mut priors);
-                evaluator.value(position, &threats)
-            }
-            #[cfg(feature = "torch")]
-            Backend::Resnet(shape) => {
-                let mut evaluator = resnet::ResnetEvaluator::new(self, *shape, self.torch_device()?)?;
-                let evaluation = evaluate_checked(&mut evaluator, &[(position, &moves)])?.swap_remove(0);
-                priors = evaluation.priors;
-                evaluation.wdl
-            }
-        };
+        let moves = position.legal_moves();
+        let Evaluation { wdl, priors } = self.evaluator()?.evaluate(&[(position, &moves)])?.swap_remove(0);
         Ok(Prediction { wdl, priors: moves.into_iter().zip(priors).collect() })
     }
 

@@ -5,6 +5,8 @@ mod game;
 #[cfg(all(feature = "torch", feature = "store"))]
 mod network;
 mod random_moves;
+#[cfg(feature = "store")]
+mod recorded;
 mod settings;
 #[cfg(all(feature = "torch", feature = "store"))]
 mod sparse;
@@ -16,6 +18,8 @@ use batched::GameBatch;
 pub(crate) use game::GameSpec;
 #[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use network::SelfPlay;
+#[cfg(feature = "store")]
+pub use recorded::RecordedSelfPlay;
 pub(crate) use settings::SelfPlaySettings;
 
 use crate::game::Rules;

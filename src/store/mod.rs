@@ -1,5 +1,7 @@
-//! What a run keeps: game records, their HDF5 shards, metrics, ratings and the run folder.
+//! What a run keeps: game records, their HDF5 shards, training targets, metrics, ratings and the run folder.
 
+#[cfg(feature = "store")]
+mod batches;
 #[cfg(feature = "store")]
 mod columns;
 #[cfg(feature = "store")]
@@ -14,7 +16,11 @@ mod record;
 pub(crate) mod run;
 #[cfg(feature = "store")]
 pub(crate) mod shard;
+#[cfg(feature = "store")]
+pub(crate) mod targets;
 
+#[cfg(feature = "store")]
+pub use batches::{BatchOptions, Batches, Sample, SearchedShards};
 #[cfg(feature = "store")]
 pub use export::export_pgn;
 pub use metrics::{Metrics, Strength, WorkerRate};

@@ -51,18 +51,23 @@ pub struct Searched<'a> {
 impl Searched<'_> {
     /// The search's probability for each legal move of `position`, the one that was searched.
     pub fn policy(&self, position: &Position) -> Vec<(Move, f32)> {
-        let mut moves = position.legal_moves();
-        moves.sort_unstable();
-        let squared = |&root: &u8| f32::from(root).powi(2);
-        let total = self.policy.iter().map(squared).sum::<f32>().max(1.0);
-        moves.into_iter().zip(self.policy.iter().map(|root| squared(root) / total)).collect()
+        policy(position, self.policy).collect()
     }
 
     /// The policy as [`Targets::policies`] holds it.
-    #[cfg(all(feature = "torch", feature = "store"))]
+    #[cfg(feature = "store")]
     pub(crate) fn roots(&self) -> &[u8] {
         self.policy
     }
+}
+
+/// Each legal move with its probability, from a policy as [`Targets::policies`] holds it.
+pub(super) fn policy(position: &Position, roots: &[u8]) -> impl Iterator<Item = (Move, f32)> {
+    let mut moves = position.move_list();
+    moves.sort_unstable();
+    let squared = |&root: &u8| f32::from(root).powi(2);
+    let total = roots.iter().map(squared).sum::<f32>().max(1.0);
+    moves.into_iter().zip(roots.iter().map(move |root| squared(root) / total))
 }
 
 impl Targets {

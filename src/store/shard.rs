@@ -83,7 +83,6 @@ pub fn read_shard(path: &Path, detail: Detail) -> Result<Vec<GameRecord>> {
 
 /// The newest generation that played in a shard, and its number of searched positions, without
 /// decoding its games.
-#[cfg(feature = "torch")]
 pub(crate) fn summary(path: &Path) -> Result<(u32, usize)> {
     let attempt = || -> Result<_> {
         let file = open(path)?;

@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use super::{MoveReply, MoveRequest, Player, PlayerError};
 use crate::game::Game;
 use crate::random::{self, Random};
-use crate::search::Engine;
+use crate::search::{Analysis, Engine};
 use crate::uci::Score;
 
 pub(super) const NO_MOVE: &str = "a move was asked for where none is legal";
@@ -52,8 +52,14 @@ impl Player for Engine {
         stop: &AtomicBool,
     ) -> Result<MoveReply, PlayerError> {
         let analysis = self.search(game, &request.limits(), stop, &mut |_| {})?;
+        MoveReply::of_analysis(&analysis)
+    }
+}
+
+impl MoveReply {
+    pub(super) fn of_analysis(analysis: &Analysis) -> Result<Self, PlayerError> {
         let score = Some(Score::new(analysis.wdl, analysis.proof));
-        Ok(MoveReply {
+        Ok(Self {
             played: analysis.best_move().context(NO_MOVE)?,
             score,
             later_bound: None,

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::checkpoints::{Checkpoint, CheckpointLoader};
 use super::external::{EngineConfig, ExternalEngine, Protocol, Wait, fairy, split_command};
 use super::fingerprint::{EngineInputs, build_checksum, text_checksum};
+use super::in_memory::{EvaluatorFactory, InMemory};
 use super::{ForfeitReason, Material, Player, PlayerError, PlayerSpec, RandomMover};
 use crate::arena::{Limit, Settings};
 use crate::game::Rules;
@@ -50,6 +51,7 @@ enum PlayerKind {
     Random,
     Material,
     Network(NetworkPlayer),
+    Evaluator(EvaluatorFactory),
     External(EngineConfig),
 }
 
@@ -143,6 +145,21 @@ impl PlayerConfig {
     }
 
     fn without_file(spec: &PlayerSpec, defaults: &Defaults) -> Result<Self> {
+        match &spec.in_memory {
+            Some(InMemory::Network(network)) => {
+                let description = format!("checkpoint {:08x}", crc32fast::hash(&network.encode()?));
+                return Self::of_network(spec, network.clone(), description, defaults);
+            }
+            Some(InMemory::Evaluator(factory)) => {
+                return Self::new(
+                    spec,
+                    PlayerKind::Evaluator(factory.clone()),
+                    factory.description(),
+                    defaults,
+                );
+            }
+            None => {}
+        }
         match spec.source.as_str() {
             "random" => Self::new(spec, PlayerKind::Random, "random".into(), defaults),
             "material" => Self::new(spec, PlayerKind::Material, "material".into(), defaults),
@@ -249,6 +266,7 @@ impl PlayerConfig {
             PlayerKind::Random => Box::new(RandomMover::default()),
             PlayerKind::Material => Box::new(Material::default()),
             PlayerKind::Network(player) => Box::new(player.engine()?),
+            PlayerKind::Evaluator(factory) => Box::new(factory.player()),
             PlayerKind::External(config) => Box::new(ExternalEngine::new(config.clone())),
         })
     }

@@ -5,6 +5,7 @@ mod checkpoints;
 mod config;
 mod external;
 mod fingerprint;
+mod in_memory;
 mod material;
 mod spec;
 

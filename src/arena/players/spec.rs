@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use toml::Value;
 
 use super::external::{Protocol, fairy};
+use super::in_memory::InMemory;
 use crate::arena::limit::{Limit, Movetime, Nodes, TimeControl};
 use crate::arena::settings::values::{self, PlayerName, as_text, optional_keys};
 use crate::parse::{self, HashMb, Threads};
@@ -48,6 +49,8 @@ pub struct PlayerSpec {
     pub(super) keys: PlayerKeys,
     /// An engine's options, which for a network are tunables.
     pub(super) options: Vec<(String, String)>,
+    /// With this, `source` is only a name.
+    pub(super) in_memory: Option<InMemory>,
 }
 
 impl PlayerSpec {
@@ -55,7 +58,7 @@ impl PlayerSpec {
     pub(super) fn path(&self) -> Option<&Path> {
         let is_path =
             !BUILT_IN.contains(&self.source.as_str()) && Protocol::of_player(&self.source).is_none();
-        is_path.then(|| Path::new(&self.source))
+        (is_path && self.in_memory.is_none()).then(|| Path::new(&self.source))
     }
 
     pub(super) fn name(&self) -> Option<&str> {

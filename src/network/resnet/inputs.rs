@@ -4,8 +4,7 @@ use anyhow::Result;
 use ndarray::{Array2, Array3, ArrayView1};
 use tch::{Device, Kind as Precision, Tensor};
 
-use super::shape::{GLOBAL_INPUTS, PLANES};
-use crate::game::{Bitboard, Kind, Position, Promotion, Threats};
+use crate::network::encoding::{BOARD_PLANES, GLOBAL_INPUTS, global_inputs, plane_bitboards};
 use crate::network::torch::upload;
 use crate::network::view::Orientation;
 use crate::network::{Query, ResnetInputs};
@@ -30,7 +29,7 @@ impl Inputs {
     ) -> Result<Self> {
         let ResnetInputs::PiecesAndAttacks = set;
         let max_moves = queries.iter().map(|(_, moves)| moves.len()).max().unwrap_or(0).max(1);
-        let mut planes = Array3::zeros((queries.len(), 64, PLANES));
+        let mut planes = Array3::zeros((queries.len(), 64, BOARD_PLANES));
         let mut global = Array2::zeros((queries.len(), GLOBAL_INPUTS));
         let mut padding = Array2::from_elem((queries.len(), max_moves), -1e4);
         let mut indices = vec![0; queries.len() * max_moves];
@@ -51,34 +50,11 @@ impl Inputs {
         Ok(Self {
             planes: upload(&planes, device)?
                 .f_to_kind(precision)?
-                .f_view([-1, 8, 8, PLANES as i64])?
+                .f_view([-1, 8, 8, BOARD_PLANES as i64])?
                 .f_permute([0, 3, 1, 2])?,
             global: upload(&global, device)?.f_to_kind(precision)?,
             moves: Tensor::f_from_slice(&indices)?.f_view([-1, max_moves as i64])?.f_to_device(device)?,
             padding: upload(&padding, device)?,
         })
     }
-}
-
-fn plane_bitboards(position: &Position) -> impl Iterator<Item = Bitboard> {
-    let (mover, threats) = (position.mover(), Threats::of(position));
-    let pieces =
-        [mover, !mover].into_iter().flat_map(|side| Kind::ALL.map(|kind| position.pieces(side, kind)));
-    pieces.chain([threats.mover.once, threats.mover.twice, threats.opponent.once, Bitboard::FULL])
-}
-
-fn global_inputs(position: &Position) -> Vec<f32> {
-    let (mover, rules) = (position.mover(), position.rules());
-    let mut flags = vec![position.in_check()];
-    flags.extend(Kind::ALL.map(|kind| position.roll() == Some(kind)));
-    for side in [mover, !mover] {
-        flags.extend([position.may_leap(side), rules.is_lone(side)]);
-        let promotable = |kind| rules.promotion == Promotion::ByFile && position.has_lost(side, kind);
-        flags.extend([Kind::Ratha, Kind::Ashva, Kind::Gaja, Kind::Mantri].map(promotable));
-    }
-    let quiet = match rules.quiet_moves {
-        0 => 0.0,
-        moves => (f32::from(position.quiet_plies()) / f32::from(2 * moves)).min(1.0),
-    };
-    flags.into_iter().map(f32::from).chain([quiet]).collect()
 }

@@ -5,13 +5,9 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::network::ResnetInputs;
+use crate::network::encoding::{BOARD_PLANES, GLOBAL_INPUTS};
 use crate::network::tensors::{Array, Tensors, shaped};
 use crate::random::Random;
-
-/// The pieces of both sides, three maps of attacks, and ones that mark the board's edge.
-pub(super) const PLANES: usize = 16;
-/// Inputs that belong to no square.
-pub(super) const GLOBAL_INPUTS: usize = 20;
 
 /// The sizes and inputs of a residual network.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -40,7 +36,7 @@ impl ResnetShape {
     fn layers(self) -> Vec<(String, Vec<usize>, f32)> {
         let (width, squeezed) = (self.channels, (self.channels / 4).max(8));
         let (planes, global_inputs) = match self.inputs {
-            ResnetInputs::PiecesAndAttacks => (PLANES, GLOBAL_INPUTS),
+            ResnetInputs::PiecesAndAttacks => (BOARD_PLANES, GLOBAL_INPUTS),
         };
         let mut layers = vec![
             ("stem".into(), vec![width, planes, 3, 3], 1.0),
