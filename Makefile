@@ -2,7 +2,7 @@
 
 RUN ?= data/runs/default
 
-.PHONY: train build test test-slurm bench tuning test-tuning env setup
+.PHONY: train build test test-python test-slurm bench bench-python tuning test-tuning env setup
 
 train: build
 	target/release/chaturanga train --run $(RUN) $(ARGS)
@@ -19,6 +19,9 @@ test:
 	cargo test --release --locked $(CHECKED)
 	cargo build --release --locked
 
+test-python: build
+	python/check.sh
+
 # Needs Debian's slurmctld, slurmd, slurm-client and munge; it starts a private cluster.
 test-slurm: build
 	tests/slurm/run.sh
@@ -26,6 +29,11 @@ test-slurm: build
 # Our speed beside Fairy-Stockfish's, which must be installed.
 bench: build
 	scripts/compare-speed.sh
+
+# The python3 on the PATH must have the package and PyTorch.
+bench-python: setup
+	cargo build --release --locked -p chaturanga-python --features reuse-hdf5 --example time-evaluate
+	python3 python/bench/figures.py target/release/examples/time-evaluate
 
 # chaturanga-eval with the search's constants as options, for `tune`. It needs neither libtorch nor HDF5.
 TUNING = --release --locked --no-default-features --features tuning --target-dir target/tuning
