@@ -19,10 +19,11 @@ from torch.utils.data import DataLoader
 import chaturanga
 
 CHANNELS = 32
-SIMULATIONS = 12  # playouts a move in self-play
-GAMES = 32  # in a generation
-WINDOW = 40_000  # the newest positions, which each generation trains on once
-MATCH_NODES = 16
+SIMULATIONS = 6  # playouts a move in self-play
+GAMES = 64  # in a generation
+STEPS = 120  # of training, in a generation
+WINDOW = 80_000  # the newest positions, which training draws from
+MATCH_NODES = 32
 
 
 class Model(nn.Module):
@@ -52,8 +53,8 @@ class Model(nn.Module):
 
 
 def train(model: Model, optimiser: torch.optim.Optimizer, run: Path, seed: int) -> None:
-    positions = chaturanga.batches(run, 256, seed=seed, newest=WINDOW, td_lambda=0.9)
-    for batch in DataLoader(positions, batch_size=None):
+    positions = chaturanga.batches(run, 128, seed=seed, newest=WINDOW, td_lambda=0.99)
+    for batch in itertools.islice(DataLoader(positions, batch_size=None), STEPS):
         wdl, logits = model(batch["planes"])
         value_loss = nn.functional.cross_entropy(wdl, batch["wdl"])
         policy_loss = nn.functional.cross_entropy(logits.masked_fill(~batch["legal"], -1e4), batch["policy"])
