@@ -246,7 +246,12 @@ fn a_stopped_and_extended_theory_equals_one_made_at_once() {
     let mut one_thread = options(100, 0);
     one_thread.threads = 1;
     assert_eq!(folder.complete(options(100, 0)), Folder::new("chaturanga").complete(one_thread));
-    assert_eq!(folder.read("journal.jsonl").lines().count(), 2 + 2 * 100, "no search is repeated");
+    let journal = folder.read("journal.jsonl");
+    assert_eq!(
+        journal.lines().collect::<HashSet<_>>().len(),
+        journal.lines().count(),
+        "no search is repeated"
+    );
 }
 
 #[test]

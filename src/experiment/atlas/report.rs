@@ -64,10 +64,11 @@ struct Table<'a> {
 }
 
 impl AtlasResults {
-    /// It leaves out a column that is zero everywhere, such as an ending that never occurred.
+    /// It leaves out an ending that never occurred.
     fn table(&self, section: Section) -> Table<'_> {
         let mut columns = Vec::new();
-        for figure in self.arms.iter().flat_map(|arm| &arm.figures).filter(|it| it.mean.value != 0.0) {
+        let is_shown = |figure: &&Figure| section != Section::Endings || figure.mean.value > 0.0;
+        for figure in self.arms.iter().flat_map(|arm| &arm.figures).filter(is_shown) {
             let (found, column) = figure.place();
             columns.extend((found == section && !columns.contains(&column)).then_some(column));
         }

@@ -14,6 +14,12 @@ use crate::study::searcher::{RolledMove, Searcher, after_rolls};
 /// neither does the tree.
 const POSITIONS_PER_ADDED: usize = 32;
 const MIN_ROUND_SIZE: usize = 8;
+/// The length that the main line should reach, and the positions that are kept for it.
+const MAIN_LINE_PLIES: usize = 16;
+const POSITIONS_PER_RESERVED: usize = 6;
+const MAX_RESERVE: usize = 400;
+/// The first moves come before it.
+const MIN_SIZE_FOR_RESERVE: usize = 40;
 /// The journal holds values as whole numbers, of which this is 1.
 const UNIT: f64 = 10_000.0;
 /// A move that a search never tried counts as this much worse than the worst that it did.
@@ -28,12 +34,27 @@ pub(super) fn grow(work: &Work, start: Position, size: usize) -> Result<Tree> {
             tree.add(position, estimates);
         }
         tree.back_up(work.networks.len());
-        let positions = tree.nodes.len();
-        (work.on_event)(TheoryEvent::Searching { positions });
-        let round_size = (positions / POSITIONS_PER_ADDED).max(MIN_ROUND_SIZE);
-        next = Paths::of(&tree).cheapest_unsearched(&tree, round_size.min(size - positions));
+        (work.on_event)(TheoryEvent::Searching { positions: tree.nodes.len() });
+        next = next_round(&tree, size);
     }
     Ok(tree)
+}
+
+/// Among equal moves each round finds another main line, which is then short. So the last positions
+/// are kept for extending it, and the rounds between them are small.
+fn next_round(tree: &Tree, size: usize) -> Vec<Position> {
+    let (left, line) = (size - tree.nodes.len(), tree.main_line());
+    let reserve = (size.saturating_sub(MIN_SIZE_FOR_RESERVE) / POSITIONS_PER_RESERVED).min(MAX_RESERVE);
+    let count = match line.last() {
+        _ if left > reserve => {
+            (tree.nodes.len() / POSITIONS_PER_ADDED).max(MIN_ROUND_SIZE).min(left - reserve)
+        }
+        Some((id, last)) if left > 0 && line.len() <= MAIN_LINE_PLIES && !last.is_searched() => {
+            return vec![tree.nodes[*id].position.after(last.played())];
+        }
+        _ => left.div_ceil(MIN_ROUND_SIZE),
+    };
+    Paths::of(tree).cheapest_unsearched(tree, count)
 }
 
 /// Each legal move with its value from every player's search.

@@ -120,16 +120,9 @@ fn subtree(tree: &Tree, paths: &Paths, id: usize) -> Vec<MoveResult> {
     judged.into_iter().map(with_replies).collect()
 }
 
-/// The best moves, up to a roll, the end of the tree or a repetition.
 fn main_line(tree: &Tree) -> Game {
-    let (mut game, mut visited) = (Game::from_position(tree.nodes[0].position), Vec::new());
-    let mut next = Some(0);
-    while let Some(id) = next.filter(|id| !visited.contains(id) && !game.position().awaits_roll()) {
-        let best = &tree.nodes[id].edges[0];
-        visited.push(id);
-        (game, next) = (extended(&game, best.rolled_move), best.child());
-    }
-    game
+    let start = Game::from_position(tree.nodes[0].position);
+    tree.main_line().into_iter().fold(start, |game, (_, best)| extended(&game, best.rolled_move))
 }
 
 impl TheoryResults {

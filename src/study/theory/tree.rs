@@ -116,6 +116,20 @@ impl Tree {
         value_of(edge, &self.values)
     }
 
+    /// The best moves with their nodes, up to a roll, the end of the tree or a repetition.
+    pub fn main_line(&self) -> Vec<(usize, &Edge)> {
+        let (mut line, mut next) = (Vec::new(), Some(0));
+        while let Some(id) = next
+            && !self.nodes[id].position.awaits_roll()
+            && line.iter().all(|&(visited, _)| visited != id)
+        {
+            let best = &self.nodes[id].edges[0];
+            line.push((id, best));
+            next = best.child();
+        }
+        line
+    }
+
     /// Links each move to its position, computes all values by minimax of the players' mean, and
     /// sorts the moves. Every position starts as a draw, and so stays one if best play repeats it.
     pub fn back_up(&mut self, players: usize) {
