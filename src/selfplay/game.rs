@@ -6,6 +6,7 @@ use super::SelfPlaySettings;
 use super::random_moves::RandomMoves;
 use super::settings::Root;
 use crate::game::{Game, Position, Rules};
+use crate::network::Wdl;
 use crate::random::{self, Random};
 use crate::search::mcts::alphazero::{AlphaZero, NoisyPuct};
 use crate::search::mcts::gumbel::{Gumbel, SequentialHalving};
@@ -16,6 +17,8 @@ use crate::store::{Choice, GameRecord, Targets};
 
 /// Room for a search and the subtree that it inherits, yet small enough to stay in the cache.
 const TREE_BYTES_PER_SIMULATION: usize = 4096;
+/// The fewest playouts that a decided position is cut to, so that won games are still won.
+const MIN_DECIDED_SIMULATIONS: u32 = 16;
 
 /// Everything but the network that decides how a numbered game goes.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +65,7 @@ impl GameInPlay {
 
     pub fn puct(&self) -> Puct {
         let SelfPlaySettings { exploration, first_play_penalty, .. } = self.spec.settings;
-        Puct { exploration, fpu_reduction: first_play_penalty }
+        Puct { exploration, fpu_reduction: first_play_penalty, counts_game_positions: true }
     }
 
     /// Makes any rolls and random moves, and puts the tree's root at the position to search.
@@ -86,8 +89,18 @@ impl GameInPlay {
         false
     }
 
+    /// Fewer playouts where the result is all but certain, since they would teach little.
+    fn simulations(&self) -> u32 {
+        let (Wdl { win, draw, loss }, usual) = (self.tree.root().wdl(), self.spec.simulations);
+        if win.max(draw).max(loss) > self.spec.settings.decided_chance {
+            usual.min((usual / 4).max(MIN_DECIDED_SIMULATIONS))
+        } else {
+            usual
+        }
+    }
+
     pub fn begin_search(&mut self) -> RootSearch {
-        let (settings, simulations) = (self.spec.settings, self.spec.simulations);
+        let (settings, simulations) = (self.spec.settings, self.simulations());
         match settings.root {
             Root::Gumbel => {
                 let gumbel = Gumbel {

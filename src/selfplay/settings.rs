@@ -24,6 +24,7 @@ settings! {
         games_in_flight: usize = 1..=16_384,
         simulations: u32 = 2..=MAX_SIMULATIONS,
         final_simulations: u32 = 2..=MAX_SIMULATIONS,
+        decided_chance: f32 = 0.0..=1.0,
         root: Root = Word,
         candidates: usize = 2..=256,
         value_scale: f32 = 0.001..=100.0,

@@ -24,7 +24,7 @@ pub(crate) enum Need {
     Priors,
     /// A dice node without children: [`Tree::expand_dice`], then descend again.
     Faces,
-    /// The result is certain: [`Tree::back_up`] this.
+    /// The result is certain, or the position recurs: [`Tree::back_up`] this.
     Nothing(Wdl),
 }
 
@@ -81,6 +81,16 @@ impl Playout {
     /// The number of moves from the root.
     pub fn depth(&self) -> usize {
         self.history.len() - self.root.0
+    }
+
+    /// Whether the position has occurred before. Without a die, whoever wanted that can repeat it
+    /// again, so it is valued as a draw. That is no proof, since the game would go on.
+    #[inline(always)]
+    fn recurs(&self, puct: &Puct) -> bool {
+        let max_plies = if puct.counts_game_positions { usize::MAX } else { self.depth() };
+        self.depth() > 0
+            && !self.position.rules().has_dice()
+            && self.history.is_draw(&self.position, Lookback { search_plies: usize::MAX, max_plies })
     }
 
     /// The last node.
@@ -205,6 +215,9 @@ impl<S: Storage> Tree<S> {
                 return Need::Nothing(node.wdl());
             }
             if node.child_count == 0 {
+                if playout.recurs(puct) {
+                    return Need::Nothing(Proof::Draw.wdl());
+                }
                 playout.threats = Threats::of(&playout.position);
                 if node.visits == 0 {
                     let Some(proof) = self.ending(playout).filter(|_| !at_root) else { return Need::Value };

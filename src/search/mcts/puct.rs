@@ -14,13 +14,16 @@ const SCORE_OFFSET: f32 = 4.0;
 /// 1 / √20,000: exploration doubles once a node has so many visits, and goes on growing slowly.
 const GROWTH_RATE: f32 = 0.007_071;
 
-/// The constants of PUCT, for values from -1 to 1.
+/// How a playout descends: the constants of PUCT, for values from -1 to 1, and where it stops.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Puct {
     /// The weight of the prior against the value.
     pub exploration: f32,
     /// First play urgency (FPU): an unvisited move is taken to be worth its parent's value less this.
     pub fpu_reduction: f32,
+    /// Whether a return to a position from before the root is valued as a draw too. In self-play that
+    /// makes the better side try something new, and the network learns much faster from such games.
+    pub counts_game_positions: bool,
 }
 
 impl Puct {
@@ -30,6 +33,7 @@ impl Puct {
         Self {
             exploration: fraction(params.puct_exploration()),
             fpu_reduction: fraction(params.puct_fpu_reduction()),
+            counts_game_positions: false,
         }
     }
 }

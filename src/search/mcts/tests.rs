@@ -1,10 +1,35 @@
-//! Dice nodes under virtual loss and compaction.
+//! Recurring positions, and dice nodes under virtual loss and compaction.
 
 use super::playout::Playout;
 use super::puct::Puct;
 use super::tree::Tree;
-use crate::game::{Game, Rules};
+use crate::game::{Game, Move, Rules};
 use crate::search::tests::MadeUp;
+
+#[test]
+fn a_position_that_recurs_in_the_search_is_valued_as_a_draw_but_not_proven() {
+    // Each Raja all but always steps between two squares, and White is thought to be winning.
+    let mut game = Game::from_fen(Rules::default(), Some("k7/7p/8/8/8/8/7P/K7 w")).unwrap();
+    let weight = |_: &_, listed: Move| {
+        if ["a1b1", "b1a1", "a8b8", "b8a8"].contains(&listed.to_string().as_str()) { 1.0 } else { 1e-9 }
+    };
+    let (mut tree, mut evaluator) = (Tree::new(&game, 1 << 20), MadeUp { value: |_| 0.5, weight });
+    let mut search_to_recurrence = |tree: &mut Tree, plies: usize, counts_game_positions: bool| {
+        let puct = Puct { exploration: 100.0, fpu_reduction: 0.0, counts_game_positions };
+        let mut playout = Playout::new(tree);
+        (0..20).for_each(|_| tree.play_out(&mut playout, None, &mut evaluator, &puct));
+        tree.nodes[(0..plies).fold(tree.root, |node, _| tree.nodes[node].first_child as usize)]
+    };
+    let recurring = search_to_recurrence(&mut tree, 4, false);
+    assert_eq!((recurring.value, recurring.draw, recurring.proof), (0.0, 1.0, None));
+    assert_eq!((recurring.visits, recurring.child_count), (16, 0));
+
+    // Its first occurrence is now before the root, so only self-play still stops there.
+    game.play_text("Kb1").unwrap();
+    tree.advance(&game);
+    assert_eq!(search_to_recurrence(&mut tree, 3, true).child_count, 0);
+    assert!(search_to_recurrence(&mut tree, 3, false).child_count > 0);
+}
 
 #[test]
 fn virtual_loss_never_reaches_the_faces_of_a_dice_node() {

@@ -129,6 +129,7 @@ settings! {
         final_learning_rate: f64 = 0.0..=1.0,
         warmup_positions: u64 = 0..=1_000_000_000_000,
         weight_decay: f64 = 0.0..=1.0,
+        averaging: f64 = 0.0..=1.0,
         policy_weight: f64 = 0.0..=100.0,
         lambda: f32 = 0.0..=1.0,
         window_base: usize = 1000..=1_000_000_000,
@@ -143,6 +144,12 @@ impl Training {
     pub fn learning_rate_at(&self, spent: f64, positions: u64) -> f64 {
         let warmup = ((positions + 1) as f64 / (self.warmup_positions + 1) as f64).min(1.0);
         warmup * (self.learning_rate + (self.final_learning_rate - self.learning_rate) * spent)
+    }
+
+    /// What the newest weights count for in the moving average, after so many new samples of so many in all.
+    pub fn newest_share(&self, new: u64, all: u64) -> f32 {
+        let span = self.averaging * all as f64;
+        if span > 0.0 { 1.0 - (-(new as f64) / span).exp() as f32 } else { 1.0 }
     }
 
     /// How many positions the replay window holds once so many have been played.

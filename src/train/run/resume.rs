@@ -31,6 +31,8 @@ pub(crate) struct OpenRun {
     pub starts: Vec<Position>,
     pub state: State,
     pub learner: Learner,
+    /// What self-play begins with.
+    pub network: Network,
     pub metrics_log: MetricsLog,
     pub rater: Rater,
     pub device: Selection,
@@ -111,9 +113,20 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
     if let Some(other) = &games_from {
         config.provenance.games_from = Some(request::absolute(other.path())?);
     }
-    if let Some(Err(error)) = (!is_new && run.latest().exists()).then(|| Network::load(&run.latest())) {
+    let latest = (!is_new && run.latest().exists()).then(|| Network::load(&run.latest())).transpose();
+    let latest = latest.unwrap_or_else(|error| {
         notices.push(format!("{error:#}; it is written anew from trainer.state"));
-    }
+        None
+    });
+    // Only the checkpoint holds the average of the weights.
+    let is_average = |latest: &Network| {
+        let kind = |info: &CheckpointInfo| (info.architecture, info.rules, info.progress.generation);
+        settings.training.averaging > 0.0 && kind(latest.info()) == kind(&state.info)
+    };
+    let network = match latest.filter(is_average) {
+        Some(average) => average,
+        None => Network::new(Checkpoint { info: state.info, tensors: learner.export()? })?,
+    };
 
     remove_unfinished(&run)?;
     run.write(&run.config_path(), state.config.insert(config.to_toml()?).as_bytes())?;
@@ -139,6 +152,7 @@ pub(crate) fn open(request: &Request, on_event: &mut dyn FnMut(TrainEvent<'_>)) 
         starts,
         state,
         learner,
+        network,
         metrics_log,
         rater,
         device,

@@ -124,12 +124,27 @@ fn under_any_rules_stored_games_replay_to_their_result_and_export_as_pgn() {
 }
 
 #[test]
+fn decided_positions_get_a_quarter_of_the_playouts() {
+    // At 0 every position counts as decided, and at 1 none.
+    let [all, none, quarter] = [(0, 80), (1, 80), (1, 20)].map(|(chance, playouts)| {
+        let settings = [
+            format!("selfplay.decided_chance={chance}"),
+            format!("selfplay.simulations={playouts}"),
+            "selfplay.reuse_tree=false".to_owned(),
+        ];
+        let last = Run::trained(1, &settings.each_ref().map(String::as_str)).last();
+        last.playouts as f64 / last.positions as f64
+    });
+    assert!((all / quarter - 1.0).abs() < 0.02 && none > 3.5 * all, "{all}, {none} and {quarter}");
+}
+
+#[test]
 fn a_generation_of_short_games_takes_more_of_them() {
     let run = Run::trained(
         1,
         &["rules=sarvatobhadra", "selfplay.lone_raja_lapses=0", "trainer.least_positions=3000"],
     );
-    assert!((3000..6000).contains(&run.last().positions), "{}", run.last().positions);
+    assert!((3000..4500).contains(&run.last().positions), "{}", run.last().positions);
 }
 
 #[test]

@@ -43,15 +43,23 @@ fn under_nohup_a_closed_terminal_does_not_stop_the_run() {
 }
 
 #[test]
-fn a_resume_has_the_weights_the_optimiser_and_the_window() {
-    let (unbroken, run, stop) = (Run::trained(5, &[]), Run::new(), AtomicBool::new(false));
-    let summary = train::train(&run.request(5, &[]), &stop, &mut |event| {
+fn a_resume_has_the_weights_their_average_the_optimiser_and_the_window() {
+    let [plain, averaged] =
+        ["training.averaging=0", "training.averaging=0.5"].map(|setting| resumed(&[setting]));
+    assert!(plain != averaged);
+}
+
+/// The last checkpoint of a run that is stopped and resumed, which must be that of an unbroken one.
+fn resumed(settings: &[&str]) -> Vec<u8> {
+    let (unbroken, run, stop) = (Run::trained(5, settings), Run::new(), AtomicBool::new(false));
+    let summary = train::train(&run.request(5, settings), &stop, &mut |event| {
         let is_third = matches!(event, TrainEvent::Generation { metrics, .. } if metrics.generation == 3);
         stop.fetch_or(is_third, Ordering::Relaxed);
     });
     assert!(!summary.unwrap().finished);
-    run.train(5, &[]).unwrap();
+    run.train(5, settings).unwrap();
     assert!(run.bytes("latest.safetensors") == unbroken.bytes("latest.safetensors"));
+    run.bytes("latest.safetensors")
 }
 
 #[test]

@@ -50,7 +50,9 @@ impl Trainer<'_> {
         // The shares of a handful of games would mislead, so they join the generation before.
         let joins_last = is_cut_short && !is_first;
         self.state.info.progress.generation += u32::from(!joins_last);
-        self.network = self.export()?;
+        let trained = plan.losses.steps * self.settings.training.batch as u64;
+        self.network =
+            self.export_averaged(self.settings.training.newest_share(trained, self.state.samples))?;
 
         let (progress, [value_loss, policy_loss]) = (self.state.info.progress, plan.losses.means());
         let metrics = Metrics {
@@ -83,10 +85,11 @@ impl Trainer<'_> {
             asked += games;
             self.round(plan, games)?;
             self.ingest_shards()?;
-            if asked == wanted {
-                // Whole rounds, since a few games would end long before the training beside them.
-                let missing = self.replay.counts.games_short_of(self.settings.trainer.least_positions);
-                wanted += missing.next_multiple_of(per_round);
+            if asked == wanted && self.replay.counts.games_short_of(self.settings.trainer.least_positions) > 0
+            {
+                // A whole round, since a few games would end long before the training beside them. Only
+                // one, since the games so far say little about the length of the next.
+                wanted += per_round;
             }
             if asked < wanted {
                 self.update_time();

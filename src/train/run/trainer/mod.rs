@@ -43,7 +43,7 @@ pub(crate) struct Trainer<'a> {
     disk_limit: Option<DiskLimit>,
     games_from: Option<RunFolder>,
     is_new: bool,
-    /// The weights as they were when the generation began.
+    /// The weights, or their moving average, as they were when the generation began.
     network: Network,
     selfplay: SelfPlay,
     pool: ThreadPool,
@@ -67,6 +67,7 @@ impl<'a> Trainer<'a> {
             starts,
             state,
             learner,
+            network,
             metrics_log,
             rater,
             device,
@@ -83,7 +84,7 @@ impl<'a> Trainer<'a> {
         Ok(Self {
             replay: ReplayBuffer::new(&run, &settings),
             disk_limit: DiskLimit::new(&run, settings.storage.limit_gb),
-            network: Network::new(Checkpoint { info: state.info, tensors: learner.export()? })?,
+            network,
             selfplay: SelfPlay::new(device.device).with_starts(starts.clone()),
             pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()?,
             last_save: Instant::now(),
@@ -235,8 +236,20 @@ impl<'a> Trainer<'a> {
     }
 
     fn export(&self) -> Result<Network> {
-        let checkpoint = Checkpoint { info: self.state.info, tensors: self.learner.export()? };
-        Network::new(checkpoint).context(
+        self.export_averaged(1.0)
+    }
+
+    /// The network in use, moved that share of the way to the learner's weights.
+    fn export_averaged(&self, newest_share: f32) -> Result<Network> {
+        let mut tensors = self.learner.export()?;
+        if newest_share < 1.0 {
+            for (newest, average) in tensors.values_mut().zip(self.network.tensors().values()) {
+                for (newest, average) in newest.values.iter_mut().zip(&average.values) {
+                    *newest = average + newest_share * (*newest - average);
+                }
+            }
+        }
+        Network::new(Checkpoint { info: self.state.info, tensors }).context(
             "training has broken the network; the last saved state is intact, so resume with a lower \
              training.learning_rate",
         )
