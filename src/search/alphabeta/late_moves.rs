@@ -6,6 +6,16 @@ use super::movepick::MoveKind;
 use super::priors::{NLP_PER_BIT, nlp};
 use crate::search::tunables::Params;
 
+/// Base-2 logarithms, in the units of an NLP.
+const LOG2: [i32; 256] = {
+    let (mut table, mut number) = ([0; 256], 1);
+    while number < 256 {
+        table[number] = nlp(1.0 / number as f32);
+        number += 1;
+    }
+    table
+};
+
 /// A move that is not the TT move.
 pub(super) struct LateMove<'a> {
     pub node: &'a Node<'a>,
@@ -77,7 +87,7 @@ impl LateMove<'_> {
 
     #[inline(always)]
     fn base_reduction(&self, params: &Params) -> i32 {
-        let log2 = |number: i32| nlp(1.0 / number.max(1) as f32);
+        let log2 = |number: i32| LOG2[number.clamp(1, 255) as usize];
         let lateness = self.nlp.min(params.lmr_max_nlp()) * params.lmr_prior()
             + log2(self.count + 1) * params.lmr_count();
         params.lmr_base()

@@ -38,9 +38,9 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         }
 
         // Upcoming repetition
-        let drawing_move = (frame.alpha < 0)
-            .then(|| self.positions.drawing_moves(position, self.lookback(ply)).next())
-            .flatten();
+        let may_draw = frame.alpha < 0 && position.quiet_plies() >= 3;
+        let drawing_move =
+            if may_draw { self.positions.drawing_moves(position, self.lookback(ply)).next() } else { None };
         if drawing_move.is_some() && frame.beta <= 0 && !frame.is_pv() {
             return 0;
         }
@@ -87,7 +87,11 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
             self.quiescence(&node, frame)
         } else {
             frame.depth = self.adjusted_depth(&node, frame);
-            self.prune_before_moves(&node, &mut frame).unwrap_or_else(|| self.search_moves(&node, frame))
+            // No closure, since one would be compiled without the dispatched instructions.
+            match self.prune_before_moves(&node, &mut frame) {
+                Some(best) => best,
+                None => self.search_moves(&node, frame),
+            }
         };
         self.positions.pop();
         if self.aborted {

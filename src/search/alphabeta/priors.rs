@@ -62,6 +62,6 @@ impl PriorCache {
 
 /// A float's bits are its base-2 logarithm, near enough.
 #[inline(always)]
-pub(super) fn nlp(prior: f32) -> i32 {
+pub(super) const fn nlp(prior: f32) -> i32 {
     (1_f32.to_bits().saturating_sub(prior.to_bits()) / ((1 << 23) / NLP_PER_BIT as u32)) as i32
 }

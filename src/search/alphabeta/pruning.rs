@@ -31,7 +31,11 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         if frame.is_pv() || node.in_check || score::is_decisive(frame.beta) {
             return None;
         }
-        if let Some(score) = self.reverse_futility(node, *frame).or_else(|| self.null_move(node, *frame)) {
+        let score = match self.reverse_futility(node, *frame) {
+            None => self.null_move(node, *frame),
+            score => score,
+        };
+        if let Some(score) = score {
             frame.depth = 0;
             return Some(Best::score_only(score));
         }
@@ -87,7 +91,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let (mut moves, mut picker) = (MoveList::new(), MovePicker::new());
         position.list_moves(node.threats.opponent.once, &mut moves);
         picker.add_by_exchange(node, &moves, None, &self.shared.piece_values);
-        for (played, _) in picker.take_while(|&(_, loss)| loss < 0) {
+        for (played, _) in picker.by_ref().take_while(|&(_, loss)| loss < 0) {
             let (next, trial) = (self.make_move(position, frame, played), frame.null_window(bound));
             if -self.negamax(&next, trial.child(0)) >= bound {
                 let score = -self.negamax(&next, trial.child(frame.depth - PROBCUT_REDUCTION));

@@ -30,7 +30,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let (mut moves, mut picker) = (MoveList::new(), MovePicker::new());
         position.list_moves(node.threats.opponent.once, &mut moves);
         picker.add_by_exchange(node, &moves, None, &self.shared.piece_values);
-        for (count, (played, loss)) in picker.enumerate() {
+        for (count, (played, loss)) in picker.by_ref().enumerate() {
             // SEE pruning and a limit on moves, once some move is known to avoid mate.
             let is_mated = score::is_decisive(best.score.min(0));
             if !is_mated && (loss > params.qsearch_max_loss() || count as i32 >= params.qsearch_max_moves()) {
