@@ -16,6 +16,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 const ARCHIVE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/release-0.1.0.tar.xz");
+const RELEASED_MODEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/chaturanga-0.1.0.safetensors");
 
 struct Unpacked(TempDir);
 
@@ -125,8 +126,7 @@ fn checkpoints_give_the_same_outputs() {
     assert_eq!(recorded.len(), 9);
     for then in recorded {
         let network = match then.checkpoint.as_str() {
-            // These three hold for as long as models/chaturanga.safetensors is the released file.
-            "shipped" => Network::shipped(&Rules::default()).unwrap(),
+            "shipped" => Network::load(RELEASED_MODEL.as_ref()).unwrap(),
             name => Network::load(&stored.path(name)).unwrap(),
         };
         let position = Position::from_fen(Rules::default(), &then.fen).unwrap();
