@@ -63,16 +63,23 @@ pub struct Mcts {
     tree: Option<Box<Tree>>,
     bytes: usize,
     puct: Puct,
+    has_shaped_values: bool,
 }
 
 impl Mcts {
     /// A search whose tree takes at most that many MiB, from 1 to 65,536.
     pub fn new(hash_mb: usize) -> Self {
-        Self::with_params(hash_mb, &Params::DEFAULT)
+        Self { has_shaped_values: false, ..Self::with_params(hash_mb, &Params::DEFAULT) }
     }
 
+    /// A search for our own networks.
     pub(super) fn with_params(hash_mb: usize, params: &Params) -> Self {
-        Self { tree: None, bytes: hash_mb.clamp(1, 65_536) << 20, puct: Puct::new(params) }
+        Self {
+            tree: None,
+            bytes: hash_mb.clamp(1, 65_536) << 20,
+            puct: Puct::new(params),
+            has_shaped_values: true,
+        }
     }
 
     /// Searches as [`Engine::search`](super::Engine::search) does.
@@ -144,6 +151,7 @@ impl Mcts {
 
     fn tree_at(&mut self, game: &Game) -> &mut Tree {
         let tree = self.tree.get_or_insert_with(|| Box::new(Tree::new(game, self.bytes)));
+        tree.has_shaped_values = self.has_shaped_values;
         tree.advance(game);
         tree
     }

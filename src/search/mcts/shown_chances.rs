@@ -18,7 +18,7 @@ impl Tree {
     /// The chances of a node's side to move. With a die they are the expectimax of the best moves over
     /// corrected leaves, so that whatever the search has solved keeps its exact weight.
     pub(super) fn shown_chances(&self, node: &Node, position: &Position) -> Wdl {
-        if !position.rules().has_dice() || node.is_solved() {
+        if !(self.has_shaped_values && position.rules().has_dice()) || node.is_solved() {
             return node.wdl();
         }
         let children = &self.nodes[node.children()];

@@ -5,6 +5,7 @@ use super::puct::Puct;
 use super::tree::Tree;
 use crate::game::{Game, Move, Rules};
 use crate::search::tests::MadeUp;
+use crate::search::{Limits, Mcts};
 
 #[test]
 fn a_position_that_recurs_in_the_search_is_valued_as_a_draw_but_not_proven() {
@@ -29,6 +30,14 @@ fn a_position_that_recurs_in_the_search_is_valued_as_a_draw_but_not_proven() {
     tree.advance(&game);
     assert_eq!(search_to_recurrence(&mut tree, 3, true).child_count, 0);
     assert!(search_to_recurrence(&mut tree, 3, false).child_count > 0);
+}
+
+#[test]
+fn the_chances_of_another_evaluator_are_shown_as_they_are_in_a_dice_game() {
+    let (game, mut evaluator) = (Game::start(Rules::preset("sarvatobhadra").unwrap()), MadeUp::LEVEL);
+    let found =
+        Mcts::new(1).search(&mut evaluator, &game, &Limits::nodes(8), &Default::default(), &mut |_| {});
+    assert!(found.unwrap().wdl.value().abs() < 0.1);
 }
 
 #[test]

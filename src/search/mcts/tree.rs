@@ -12,6 +12,8 @@ pub(crate) struct Tree<S = Vec<Node>> {
     /// The game's length at the root.
     pub(super) ply: usize,
     pub(super) capacity: usize,
+    /// Whether the values of a dice game are those that our networks learn, which are no chances.
+    pub(super) has_shaped_values: bool,
 }
 
 impl Tree {
@@ -25,6 +27,7 @@ impl Tree {
             history: PositionHistory::default(),
             ply: 0,
             capacity,
+            has_shaped_values: false,
         };
         tree.restart(game);
         tree
@@ -32,8 +35,8 @@ impl Tree {
 
     /// The same root and game over other storage.
     pub(super) fn with_nodes<S>(&self, nodes: S) -> Tree<S> {
-        let Self { root, position, ply, capacity, .. } = *self;
-        Tree { nodes, root, position, history: self.history.clone(), ply, capacity }
+        let Self { root, position, ply, capacity, has_shaped_values, .. } = *self;
+        Tree { nodes, root, position, history: self.history.clone(), ply, capacity, has_shaped_values }
     }
 
     /// Empties the tree, and puts its root at the game's position.
