@@ -60,11 +60,10 @@ class Batches:
         torch_data = sys.modules.get("torch.utils.data")
         if worker := torch_data and torch_data.get_worker_info():
             return self._new_pass(self._shards[worker.id :: worker.num_workers])
-        begun, self._begun = self._begun, None
-        return begun or self._new_pass(self._shards)
+        return self._new_pass(self._shards)
 
     def __next__(self) -> Batch:
-        """Begins a pass, or goes on with it. The next loop takes the rest of that pass."""
+        """Begins a pass of its own, or goes on with it. A loop still takes a whole pass."""
         self._begun = self._begun or self._new_pass(self._shards)
         return next(self._begun)
 

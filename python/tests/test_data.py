@@ -88,10 +88,11 @@ def test_the_seed_decides_the_order(run: Path) -> None:
     found = batches(run, 64, seed=1, fens=True)
     fens = joined(found)["fen"].tolist()
     assert joined(found)["fen"].tolist() == joined(pickle.loads(pickle.dumps(found)))["fen"].tolist() == fens
-    assert joined([next(found), next(found), *found])["fen"].tolist() == fens
+    assert joined([next(found), next(found)])["fen"].tolist() == fens[:128]
+    assert joined(found)["fen"].tolist() == fens
     others = joined(batches(run, 64, seed=2, fens=True))["fen"].tolist()
     assert others != fens and sorted(others) == sorted(fens)
-    assert len(set(next(found)["generation"])) == 3
+    assert len(set(next(iter(found))["generation"])) == 3
 
 
 def test_newest_takes_whole_shards_from_the_end(run: Path) -> None:
