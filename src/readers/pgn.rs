@@ -209,16 +209,17 @@ impl<R: BufRead> PgnReader<R> {
             self.since_move.push('.');
             return Ok(());
         }
+        let is_first = self.game.moves.is_empty() && self.since_move.is_empty();
+        let is_before_moves_or_result = is_first && matches!(self.lexer.peek()?, Some(b'0'..=b'9'));
         let (line, text) = (self.lexer.line, decode(&self.lexer.text));
         if self.game.is_empty() && self.short_draw_line == Some(line) && "-1/2".contains(&*text) {
             return Ok(());
         }
         let word = Word::split(&text);
-        let is_first = self.game.moves.is_empty() && self.since_move.is_empty();
         if is_forfeit(&text) {
             // Unless the tag says the same, it may be castling, or an evaluation, as `+-` before a study is.
             let is_tagged = self.tagged_result().is_some_and(|tagged| tagged == text);
-            if is_first && (is_tagged || text.len() > 2) {
+            if is_first && (is_tagged || text.len() > 2 && !is_before_moves_or_result) {
                 (self.game.terminated, self.game.forfeit) = (true, Some(text.into_owned()));
                 return Ok(());
             } else if is_tagged {

@@ -46,7 +46,8 @@ export class View {
     for (const [id, node] of Object.entries(game.stepTargets())) byId(id).ariaDisabled = String(node === game.cursor);
     for (const id of ["level-label", "level-text", "take-back"]) byId(id).hidden = isAnalysis;
     byId("take-back").ariaDisabled = String(!game.beforeUsersMove());
-    byId("variation-actions").hidden = game.cursor.isOnMainLine();
+    byId("promote").hidden = game.cursor.isOnMainLine();
+    byId("variation-actions").hidden = game.cursor.isOnMainLine() && !(isAnalysis && game.cursor.parent);
     byId("analysis").hidden = !isAnalysis || Boolean(state?.ending);
     if (state) showRules(state);
     // What the user is typing there must outlast the engine's move.

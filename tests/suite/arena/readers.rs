@@ -266,6 +266,8 @@ fn results_as_books_print_them_are_rated_and_forfeits_are_left_out() {
         ("", "b3 ½ – ½"),
         ("?", "a3 1 - 0"),
     ];
+    // An evaluation before the moves or the result is no forfeit.
+    assert_eq!(rate(&[("1-0", "+/- 1. e3 e6 1-0"), ("0-1", "-/+ 0-1")])["games"], 2);
     let expected = rate(&clean);
     assert_eq!((rate(&printed), &expected["games"]), (expected.clone(), &5.into()));
     let forfeits =
