@@ -242,7 +242,8 @@ impl<R: BufRead> PgnReader<R> {
         }
         if let Some(half_points) = result(&text).or_else(|| result(&self.since_move)) {
             (self.game.terminated, self.game.half_points) = (true, half_points);
-            self.short_draw_line = (text == "1/2").then_some(line);
+            self.game.has_short_draw = text == "1/2";
+            self.short_draw_line = self.game.has_short_draw.then_some(line);
             return Ok(());
         }
         ensure!(!text.contains('\0'), "line {line}: this is binary data, not text");

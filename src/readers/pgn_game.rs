@@ -15,6 +15,8 @@ pub(crate) struct PgnGame {
     pub line: u64,
     /// Whether a result ended the moves.
     pub terminated: bool,
+    /// Whether that result is written `1/2`, which is also how `1/2-1/2` begins.
+    pub has_short_draw: bool,
     /// White's half points, if the game has a result.
     pub half_points: Option<u8>,
     /// The result of a game that was not played, such as `+/-`. It gives no half points.
@@ -54,6 +56,7 @@ pub(super) struct Roll {
 impl PgnGame {
     pub(super) fn clear(&mut self) {
         (self.terminated, self.half_points, self.forfeit) = (false, None, None);
+        self.has_short_draw = false;
         self.tokens.clear();
         self.tags.clear();
         self.moves.clear();

@@ -62,6 +62,7 @@ impl PgnFile {
         event: &str,
         mut on_game: impl FnMut(&PgnGame) -> Result<()>,
     ) -> Result<bool> {
+        let length = self.file.metadata()?.len();
         let mut reader = PgnReader::new(BufReader::with_capacity(1 << 16, &self.file));
         // Where the last game with a result ends, and a game without one, which may be torn.
         let (mut whole, mut unterminated) = (0, None::<PgnGame>);
@@ -69,11 +70,18 @@ impl PgnFile {
             match reader.next_game() {
                 Ok(Some(game)) => {
                     unterminated.take().iter().try_for_each(&mut on_game)?;
-                    if game.terminated {
+                    if game.terminated && !game.has_short_draw {
                         on_game(game)?;
                         whole = reader.offset();
+                        continue;
+                    }
+                    // At the very end of the file, `1/2` may be a result that was cut short.
+                    let game = game.clone();
+                    if game.terminated && reader.offset() < length {
+                        on_game(&game)?;
+                        whole = reader.offset();
                     } else {
-                        unterminated = Some(game.clone());
+                        unterminated = Some(game);
                     }
                 }
                 other => break other.map(drop),
@@ -82,7 +90,7 @@ impl PgnFile {
         let mut tail = Vec::new();
         self.file.seek(SeekFrom::Start(whole))?;
         (&self.file).take(MAX_GAME_BYTES).read_to_end(&mut tail)?;
-        let is_all = whole + tail.len() as u64 == self.file.metadata()?.len();
+        let is_all = whole + tail.len() as u64 == length;
         if is_all && is_torn_game(&tail, event) {
             let gap: &[u8] = if whole > 0 { b"\n\n" } else { b"" };
             if tail != gap {
@@ -95,7 +103,7 @@ impl PgnFile {
         if let Some(game) = unterminated {
             // Its tags would become part of the next game.
             ensure!(
-                !game.movetext().is_empty(),
+                game.terminated || !game.movetext().is_empty(),
                 "line {}: this game has no moves and no result; end it with `*`",
                 game.line
             );
