@@ -101,6 +101,7 @@ test("a loaded game keeps its tags, comments and moves when others are tried or 
   assert.notEqual(await focusedId(page), "BODY");
   assert.match(await savedPgn(page), /1\.\.\. d6 2\. a3 \(2\. Nf3 Nc6 3\. Bd3\) 2\.\.\. h6 1-0/);
 
+  await press(page, "Analyse");
   await press(page, "2… h6");
   await press(page, "Delete from here");
   assert.match(await savedPgn(page), /2\. a3 \(2\. Nf3 Nc6 3\. Bd3\) 1-0/);
