@@ -22,7 +22,7 @@ pub(crate) struct Puct {
     /// First play urgency (FPU): an unvisited move is taken to be worth its parent's value less this.
     pub fpu_reduction: f32,
     /// Whether a return to a position from before the root is valued as a draw too. In self-play that
-    /// makes the better side try something new, and the network learns much faster from such games.
+    /// makes the better side try something new, and the network learns faster from such games.
     pub counts_game_positions: bool,
 }
 
