@@ -41,6 +41,7 @@ impl Wdl {
 
     /// The score that UCI calls centipawns. No piece has a given value here, so it is the Elo
     /// difference that would have this expected result: 100 means 64%, and 400 means 91%.
+    #[inline]
     pub fn centipawns(self) -> i32 {
         let odds = (self.win + self.draw / 2.0) / (self.loss + self.draw / 2.0);
         ((odds.ln() * (400.0 / std::f32::consts::LN_10)) as i32).clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS)

@@ -12,7 +12,9 @@ pub(super) fn with_best_instructions<T>(work: impl FnOnce() -> T) -> T {
         fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
-        if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt") {
+        static IS_SUPPORTED: std::sync::LazyLock<bool> =
+            std::sync::LazyLock::new(|| has!("avx2") && has!("bmi1") && has!("bmi2") && has!("popcnt"));
+        if *IS_SUPPORTED {
             // SAFETY: the processor has every feature that the function needs.
             return unsafe { with_avx2(work) };
         }

@@ -6,6 +6,7 @@ use super::history::PieceTo;
 use super::score::{INFINITE, MAX_PLIES};
 use super::transposition::Entry;
 use crate::game::{Move, Position, Threats};
+use crate::search::tunables::Params;
 
 /// A node's depth and window.
 #[derive(Clone, Copy)]
@@ -55,6 +56,8 @@ pub(super) struct Node<'a> {
     pub static_eval: i32,
     /// The static evaluation, or the transposition table's score where that bounds it.
     pub eval: i32,
+    /// See [`RawEval::drawishness`](super::static_eval::RawEval::drawishness).
+    pub drawishness: i32,
     /// The size of the correction: how far the network is to be doubted here.
     pub correction_size: i32,
     /// Whether the mover stands better than at its last turn.
@@ -62,6 +65,12 @@ pub(super) struct Node<'a> {
 }
 
 impl Node<'_> {
+    /// A pruning margin, narrowed as far as the position is drawish.
+    #[inline(always)]
+    pub fn margin(&self, usual: i32, params: &Params) -> i32 {
+        usual * (100 - params.drawish_margin() * self.drawishness) / 100
+    }
+
     /// The pass stands for none.
     #[inline(always)]
     pub fn tt_move(&self) -> Move {

@@ -16,6 +16,7 @@ mod root;
 mod score;
 mod searcher;
 mod see;
+mod static_eval;
 mod transposition;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};

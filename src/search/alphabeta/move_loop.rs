@@ -98,7 +98,8 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let mut picker = MovePicker::new();
 
         // Futility pruning: no quiet move can reach alpha, so the priors are not needed.
-        let futility_score = node.eval + params.futility_base() + params.futility_margin() * frame.depth;
+        let futility_score =
+            node.eval + node.margin(params.futility_base() + params.futility_margin() * frame.depth, params);
         let is_futile = !node.in_check
             && frame.depth <= params.futility_max_depth()
             && futility_score <= frame.alpha

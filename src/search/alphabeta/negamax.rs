@@ -4,7 +4,8 @@ use super::correction::CorrectionKeys;
 use super::frame::{Best, Frame, Node};
 use super::score::{self, MATE, MAX_PLIES};
 use super::searcher::Searcher;
-use super::transposition::{Bound, Entry, TranspositionTable};
+use super::static_eval::RawEval;
+use super::transposition::{self, Bound, Entry};
 use crate::game::{EndingFilter, Move, MoveList, Position, Threats};
 use crate::network::{DirectEvaluator, MAX_CENTIPAWNS};
 use crate::search::Proof;
@@ -21,7 +22,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
 
     #[inline(always)]
     fn search_node(&mut self, position: &Position, mut frame: Frame) -> i32 {
-        let (ply, key, params) = (frame.ply, TranspositionTable::key(position), self.params);
+        let (ply, key, params) = (frame.ply, transposition::key(position), self.params);
         self.count_node();
         self.pv.clear(ply);
         if self.aborted || self.positions.is_draw(position, self.lookback(ply)) {
@@ -59,13 +60,13 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let correction_keys = CorrectionKeys::of(position, self.stack.continuations(ply));
         let correction = self.thread.corrections.of(correction_keys, params);
         let raw_eval = match tt_entry {
-            Some(entry) => entry.raw_eval.into(),
-            None => self.thread.evaluator.value(position, &threats).centipawns(),
+            Some(entry) => entry.raw_eval,
+            None => RawEval::of(self.thread.evaluator.value(position, &threats)),
         };
         if ply >= MAX_PLIES {
-            return raw_eval;
+            return raw_eval.centipawns();
         }
-        let static_eval = (raw_eval + correction).clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS);
+        let static_eval = (raw_eval.centipawns() + correction).clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS);
         let is_better_guess =
             |entry: &Entry| entry.is_bound_beyond(static_eval) && !score::is_decisive(entry.score.into());
         self.stack[ply].static_eval = static_eval;
@@ -78,6 +79,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
             tt_pv: frame.is_pv() || tt_entry.is_some_and(Entry::was_pv),
             static_eval,
             eval: tt_entry.filter(is_better_guess).map_or(static_eval, |entry| entry.score.into()),
+            drawishness: raw_eval.drawishness(),
             correction_size: correction.abs(),
             improving: static_eval > self.stack.before(ply, 2).static_eval,
         };
@@ -106,6 +108,12 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
             best = ending;
             self.pv.clear(ply + 1);
             self.pv.update(ply, ending.played);
+        }
+
+        // A shallow search that fails high tends to overstate by how much.
+        let is_estimate = !score::is_decisive(best.score) && !score::is_decisive(frame.beta);
+        if best.score >= frame.beta && frame.depth > 0 && !frame.is_pv() && is_estimate {
+            best.score -= (best.score - frame.beta) * params.fail_high_blend() / (100 * (frame.depth + 1));
         }
 
         let played = if best.played.is_pass() { node.tt_move() } else { best.played };

@@ -51,7 +51,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let margin = params.rfp_margin() * depth + params.rfp_quadratic() * depth * depth / 4
             - params.rfp_improving() * i32::from(node.improving)
             + params.rfp_correction() * node.correction_size / 100;
-        (depth <= params.rfp_max_depth() && node.eval - margin.max(0) >= beta)
+        (depth <= params.rfp_max_depth() && node.eval - node.margin(margin, params).max(0) >= beta)
             .then_some((node.eval + beta) / 2)
     }
 
@@ -81,7 +81,8 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
     /// ProbCut: a capture that is well above beta in a shallow search would be above it in a deep one.
     #[inline(always)]
     fn probcut(&mut self, node: &Node<'_>, frame: Frame) -> Option<Best> {
-        let (position, bound) = (node.position, frame.beta + self.params.probcut_margin());
+        let (position, bound) =
+            (node.position, frame.beta + node.margin(self.params.probcut_margin(), self.params));
         let is_refuted = node.tt_entry.is_some_and(|entry| {
             i32::from(entry.score) < bound && i32::from(entry.depth) > frame.depth - PROBCUT_REDUCTION
         });

@@ -13,7 +13,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         // Stand pat, and delta pruning. The network sees what hangs, so its score already holds
         // most of a capture's gain.
         let has_capture = node.threats.mover.once.meets(node.position.army(!node.position.mover()));
-        let is_futile = node.eval + self.params.qsearch_delta() <= frame.alpha;
+        let is_futile = node.eval + node.margin(self.params.qsearch_delta(), self.params) <= frame.alpha;
         if !node.in_check && (node.eval >= frame.beta || is_futile || !has_capture) {
             return Best::score_only(node.eval);
         }

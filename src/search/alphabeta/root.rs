@@ -95,6 +95,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
             tt_pv: true,
             static_eval: eval,
             eval,
+            drawishness: 0,
             correction_size: 0,
             improving: false,
         };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::correction::CorrectionHistory;
-use super::frame::{Frame, Stack};
+use super::frame::{Frame, Ply, Stack};
 use super::history::{History, PieceTo};
 use super::priors::PriorCache;
 use super::pv::PvTable;
@@ -35,8 +35,8 @@ pub(super) struct Shared<'a> {
 /// What one thread keeps between searches.
 pub(super) struct ThreadData<E> {
     pub evaluator: E,
-    /// Holds its latest nodes of every depth.
-    pub local_tt: TranspositionTable,
+    /// Holds its latest nodes of every depth, in one slot for each key.
+    pub local_tt: TranspositionTable<1>,
     pub priors: PriorCache,
     pub history: History,
     pub corrections: CorrectionHistory,
@@ -104,14 +104,14 @@ impl<'a, E> Searcher<'a, E> {
         if frame.depth > self.params.shared_tt_min_depth() {
             self.shared.tt.prefetch(hash);
         }
-        let parent = self.stack[frame.ply];
+        let Ply { plies_from_null, double_extensions, .. } = self.stack[frame.ply];
         let child = &mut self.stack[frame.ply + 1];
         (child.last, child.plies_from_null) = match played {
             Move::PASS => (PieceTo::NONE, 0),
-            _ => (PieceTo::of(position, played), parent.plies_from_null + 1),
+            _ => (PieceTo::of(position, played), plies_from_null + 1),
         };
         child.last_was_quiet = !played.is_pass() && !position.is_capture(played);
-        (child.reduction, child.double_extensions) = (0, parent.double_extensions);
+        (child.reduction, child.double_extensions) = (0, double_extensions);
         position.after(played)
     }
 

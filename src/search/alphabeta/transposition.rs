@@ -9,6 +9,7 @@ use memmap2::MmapMut;
 
 use super::frame::Frame;
 use super::score::{MATE, is_decisive};
+use super::static_eval::RawEval;
 use crate::game::{Move, Position};
 use crate::random::scramble;
 use crate::search::prefetch::prefetch;
@@ -46,8 +47,7 @@ pub(super) struct Entry {
     /// The code of the best move; 0 if there is none.
     pub best: u16,
     pub score: i16,
-    /// The network's own score.
-    pub raw_eval: i16,
+    pub raw_eval: RawEval,
     pub depth: u8,
     /// The bound, [`WAS_PV`], and the age.
     flags: u8,
@@ -55,15 +55,9 @@ pub(super) struct Entry {
 
 impl Entry {
     #[inline(always)]
-    pub fn new(best: Move, score: i32, raw_eval: i32, depth: i32, bound: Bound, was_pv: bool) -> Self {
+    pub fn new(best: Move, score: i32, raw_eval: RawEval, depth: i32, bound: Bound, was_pv: bool) -> Self {
         let flags = bound as u8 | if was_pv { WAS_PV } else { 0 };
-        Self {
-            best: best.code(),
-            score: score as i16,
-            raw_eval: raw_eval as i16,
-            depth: depth.clamp(0, 255) as u8,
-            flags,
-        }
+        Self { best: best.code(), score: score as i16, raw_eval, depth: depth.clamp(0, 255) as u8, flags }
     }
 
     /// Whether the score is at or above a threshold as a lower bound, or below it as an upper bound.
@@ -97,30 +91,43 @@ impl Entry {
     }
 }
 
-/// One cache line. Each slot is the key XOR the entry, then the entry, so that a pair torn by two
-/// threads fails the key check.
-type Bucket = [[AtomicU64; 2]; 4];
+/// As the draw by quiet moves nears, the same board is worth less. So the count joins the key:
+/// in sixteenths of the rule's limit at first, and exactly once a search can reach the draw.
+#[inline(always)]
+pub(super) fn key(position: &Position) -> u64 {
+    let (quiet, left) = (u32::from(position.quiet_plies()), u32::from(position.plies_to_draw()));
+    let bucket = match position.rules().quiet_moves {
+        _ if left <= EXACT_PLIES_TO_DRAW => 16 + left,
+        0 => 0,
+        moves => (8 * quiet / u32::from(moves)).saturating_sub(2),
+    };
+    position.hash() ^ u64::from(bucket).wrapping_mul(scramble(0))
+}
 
-pub(super) struct TranspositionTable {
+/// Each slot is the key XOR the entry, then the entry, so that a pair torn by two threads fails the
+/// key check. Four fill a cache line.
+type Bucket<const SLOTS: usize> = [[AtomicU64; 2]; SLOTS];
+
+pub(super) struct TranspositionTable<const SLOTS: usize = 4> {
     /// Owns the memory that `buckets` points into.
     memory: MmapMut,
-    buckets: *const [Bucket],
+    buckets: *const [Bucket<SLOTS>],
     age: u8,
 }
 
 // SAFETY: the pointer is to memory that the table owns, which is shared only as atomics.
-unsafe impl Send for TranspositionTable {}
+unsafe impl<const SLOTS: usize> Send for TranspositionTable<SLOTS> {}
 // SAFETY: as above.
-unsafe impl Sync for TranspositionTable {}
+unsafe impl<const SLOTS: usize> Sync for TranspositionTable<SLOTS> {}
 
-impl TranspositionTable {
+impl<const SLOTS: usize> TranspositionTable<SLOTS> {
     /// An empty table, whose pages the system supplies as a search touches them.
     pub fn new(megabytes: usize) -> Result<Self> {
         let mut memory = MmapMut::map_anon(megabytes << 20)
             .with_context(|| format!("there is no memory for a Hash of {megabytes} MiB"))?;
         let buckets = std::ptr::slice_from_raw_parts(
-            memory.as_mut_ptr().cast::<Bucket>().cast_const(),
-            memory.len() / size_of::<Bucket>(),
+            memory.as_mut_ptr().cast::<Bucket<SLOTS>>().cast_const(),
+            memory.len() / size_of::<Bucket<SLOTS>>(),
         );
         Ok(Self { memory, buckets, age: 0 })
     }
@@ -135,26 +142,13 @@ impl TranspositionTable {
         self.age = 0;
     }
 
-    /// As the draw by quiet moves nears, the same board is worth less. So the count joins the key:
-    /// in sixteenths of the rule's limit at first, and exactly once a search can reach the draw.
-    #[inline(always)]
-    pub fn key(position: &Position) -> u64 {
-        let (quiet, left) = (u32::from(position.quiet_plies()), u32::from(position.plies_to_draw()));
-        let bucket = match position.rules().quiet_moves {
-            _ if left <= EXACT_PLIES_TO_DRAW => 16 + left,
-            0 => 0,
-            moves => (8 * quiet / u32::from(moves)).saturating_sub(2),
-        };
-        position.hash() ^ u64::from(bucket).wrapping_mul(scramble(0))
-    }
-
     pub fn begin_search(&mut self) {
         self.age = self.age.wrapping_add(AGE_UNIT);
     }
 
     /// The hash alone chooses the bucket, so that it can be fetched before the move is made.
     #[inline(always)]
-    fn bucket(&self, hash: u64) -> &Bucket {
+    fn bucket(&self, hash: u64) -> &Bucket<SLOTS> {
         // SAFETY: the mapping is aligned to a page, lives as long as the table, and any bits are atomics.
         let buckets = unsafe { &*self.buckets };
         &buckets[((u128::from(hash) * buckets.len() as u128) >> 64) as usize]
@@ -195,7 +189,7 @@ impl TranspositionTable {
             };
             least = least.min(priority * 4 + place as i32);
         }
-        let slot = &bucket[least as usize % 4];
+        let slot = &bucket[least as usize % SLOTS];
         let old: Entry = bytemuck::cast(slot[1].load(Relaxed));
         let is_exact = entry.flags & Bound::Exact as u8 == Bound::Exact as u8;
         if least >> 2 == OWN_ENTRY
@@ -214,7 +208,7 @@ impl TranspositionTable {
 
 #[cfg(test)]
 mod tests {
-    use super::{Bound, Entry, MATE, Move, TranspositionTable};
+    use super::{Bound, Entry, MATE, Move, key};
     use crate::game::{Position, Rules};
 
     fn position(quiet_moves: u16, quiet_plies: u16) -> Position {
@@ -224,9 +218,7 @@ mod tests {
 
     #[test]
     fn the_key_follows_the_rules_own_limit_of_quiet_moves() {
-        let same = |moves, one, other| {
-            TranspositionTable::key(&position(moves, one)) == TranspositionTable::key(&position(moves, other))
-        };
+        let same = |moves, one, other| key(&position(moves, one)) == key(&position(moves, other));
         assert!(same(70, 0, 20) && !same(70, 20, 60) && !same(70, 130, 131));
         assert!(!same(5, 0, 2) && !same(10, 18, 19));
         assert!(same(1000, 0, 300) && !same(1000, 1990, 1992));
@@ -236,7 +228,7 @@ mod tests {
     #[test]
     fn a_stored_mate_counts_only_if_it_comes_before_the_draw() {
         for score in [MATE - 21, 21 - MATE] {
-            let entry = Entry::new(Move::PASS, score, 0, 30, Bound::Exact, false);
+            let entry = Entry::new(Move::PASS, score, bytemuck::Zeroable::zeroed(), 30, Bound::Exact, false);
             assert_eq!(entry.valid_in(&position(70, 119)).flags, Bound::Exact as u8);
             assert_eq!(entry.valid_in(&position(70, 120)).flags, 0);
         }
