@@ -132,6 +132,8 @@ settings! {
         averaging: f64 = 0.0..=1.0,
         policy_weight: f64 = 0.0..=100.0,
         lambda: f32 = 0.0..=1.0,
+        q_ratio: f32 = 0.0..=1.0,
+        q_ratio_after: u64 = 0..=1_000_000_000_000,
         window_base: usize = 1000..=1_000_000_000,
         window_share: f64 = 0.0..=1.0,
         window_limit: usize = 1000..=1_000_000_000,
@@ -144,6 +146,11 @@ impl Training {
     pub fn learning_rate_at(&self, spent: f64, positions: u64) -> f64 {
         let warmup = ((positions + 1) as f64 / (self.warmup_positions + 1) as f64).min(1.0);
         warmup * (self.learning_rate + (self.final_learning_rate - self.learning_rate) * spent)
+    }
+
+    /// The share of a position's own search in its value target, once so many positions have been played.
+    pub fn q_ratio_at(&self, positions: u64) -> f32 {
+        if positions >= self.q_ratio_after { self.q_ratio } else { 0.0 }
     }
 
     /// What the newest weights count for in the moving average, after so many new samples of so many in all.

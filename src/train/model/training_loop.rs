@@ -31,6 +31,7 @@ pub(crate) struct TrainingLoop<'a> {
     /// The run's seed.
     pub seed: u64,
     pub learning_rate: f64,
+    pub q_ratio: f32,
     pub window: &'a Window,
     pub pool: &'a ThreadPool,
     /// It pauses after this long, so that the trainer can save.
@@ -71,7 +72,8 @@ impl TrainingLoop<'_> {
             }
             // Games use the streams of the seed itself.
             let batch = self.window.draw(size, &mut random::stream(!self.seed, learner.steps));
-            let losses = learner.step(&batch, self.training, self.learning_rate)?;
+            let losses =
+                learner.step(&batch.with_q_ratio(self.q_ratio), self.training, self.learning_rate)?;
             *samples_due -= size as f64;
             totals.losses.value += losses.value;
             totals.losses.policy += losses.policy;

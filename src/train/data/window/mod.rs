@@ -20,11 +20,12 @@ use crate::store::targets::{Target, targets};
 /// The network must also value a position before its roll, so this share of samples hide theirs.
 const HIDDEN_ROLL_SHARE: f64 = 1.0 / 3.0;
 
+/// Two targets: TD(λ), and then the position's own search result.
 #[derive(Clone, Copy)]
 struct Sample {
     position: Packed,
-    value: i16,
-    draw: u8,
+    values: [i16; 2],
+    draws: [u8; 2],
     move_count: u8,
     /// Where its policy starts, counted over all policies that were ever added.
     policy_start: u64,
@@ -83,7 +84,7 @@ impl Window {
     pub fn draw(&self, count: usize, random: &mut Random) -> Batch<'_> {
         let indices = (0..count).map(|_| random.random_range(0..self.len())).collect();
         let hides_roll = (0..count).map(|_| self.rules.has_dice() && random.random_bool(HIDDEN_ROLL_SHARE));
-        Batch { window: self, indices, hides_roll: hides_roll.collect() }
+        Batch { window: self, indices, hides_roll: hides_roll.collect(), q_ratio: 0.0 }
     }
 
     fn policy_range(&self, sample: &Sample) -> Range<usize> {
@@ -91,10 +92,13 @@ impl Window {
         start..start + usize::from(sample.move_count)
     }
 
-    fn example(&self, sample: &Sample, hides_roll: bool) -> Example {
+    fn example(&self, sample: &Sample, hides_roll: bool, q_ratio: f32) -> Example {
         let mut position = sample.position.unpack(self.rules);
-        let wdl =
-            Wdl::from_value(f32::from(sample.value) / f32::from(i16::MAX), f32::from(sample.draw) / 255.0);
+        let mixed = |[later, own]: [f32; 2]| later + q_ratio * (own - later);
+        let wdl = Wdl::from_value(
+            mixed(sample.values.map(f32::from)) / f32::from(i16::MAX),
+            mixed(sample.draws.map(f32::from)) / 255.0,
+        );
         if hides_roll && position.roll().is_some() {
             position.set_roll(None);
             return Example { position, wdl, policy: Vec::new() };
@@ -116,9 +120,15 @@ pub(crate) struct Batch<'a> {
     window: &'a Window,
     indices: Vec<usize>,
     hides_roll: Vec<bool>,
+    q_ratio: f32,
 }
 
 impl Batch<'_> {
+    /// The same positions, with that share of each value target taken from the position's own search.
+    pub fn with_q_ratio(self, q_ratio: f32) -> Self {
+        Self { q_ratio, ..self }
+    }
+
     pub fn len(&self) -> usize {
         self.indices.len()
     }
@@ -134,7 +144,7 @@ impl Batch<'_> {
         samples
             .iter()
             .zip(&self.hides_roll[part])
-            .map(|(sample, &hides_roll)| window.example(sample, hides_roll))
+            .map(|(sample, &hides_roll)| window.example(sample, hides_roll, self.q_ratio))
             .collect()
     }
 }
@@ -155,10 +165,13 @@ fn encode(game: &GameRecord, lambda: f32) -> Result<(Vec<Sample>, Vec<u8>)> {
             // Stored policies are in order of move code. Reordering them once spares a sort at each use.
             policies.extend(ranks_by_code(&moves).map(|rank| roots[rank]));
         }
+        // With a die, the target holds shaped rewards that a search value would dilute.
+        let own = search.as_ref().filter(|_| !position.rules().has_dice());
+        let both = [*wdl, own.map_or(*wdl, |search| Wdl::from_value(search.value, search.draw))];
         samples.push(Sample {
             position: Packed::new(position),
-            value: (wdl.value() * f32::from(i16::MAX)) as i16,
-            draw: (wdl.draw * 255.0 + 0.5) as u8,
+            values: both.map(|wdl| (wdl.value() * f32::from(i16::MAX)) as i16),
+            draws: both.map(|wdl| (wdl.draw * 255.0 + 0.5) as u8),
             move_count: (policies.len() - start) as u8,
             policy_start: start as u64,
         });

@@ -46,6 +46,25 @@ pub(crate) fn examples(rules: Rules, count: usize) -> Vec<Example> {
     random_window(rules).draw(count, &mut random::stream(5, 0)).examples(0..count)
 }
 
+fn in_order(window: &Window, indices: Vec<usize>) -> Batch<'_> {
+    Batch { window, hides_roll: vec![false; indices.len()], indices, q_ratio: 0.0 }
+}
+
+#[test]
+fn the_q_ratio_mixes_in_a_positions_own_search_unless_there_is_none_or_a_die() {
+    for rules in rule_sets() {
+        let (games, mut window) = ([random_game(rules, 0)], Window::new(rules, 0.9));
+        let size = window.add_games(&games).unwrap();
+        let examples = in_order(&window, (0..size).collect()).with_q_ratio(0.75).examples(0..size);
+        for (example, target) in examples.into_iter().zip(targets(&games[0], 0.9)) {
+            let later = (target.wdl.value(), target.wdl.draw);
+            let own = target.search.filter(|_| !rules.has_dice()).map_or(later, |own| (own.value, own.draw));
+            assert!((example.wdl.value() - (0.25 * later.0 + 0.75 * own.0)).abs() < 1e-3);
+            assert!((example.wdl.draw - (0.25 * later.1 + 0.75 * own.1)).abs() < 1e-2);
+        }
+    }
+}
+
 #[test]
 fn a_trimmed_window_gives_back_the_newest_positions_with_their_targets() {
     for rules in rule_sets() {
@@ -54,8 +73,7 @@ fn a_trimmed_window_gives_back_the_newest_positions_with_their_targets() {
         let kept = window.add_games(&games[..4]).unwrap() / 2;
         window.trim(kept);
         let size = kept + window.add_games(&games[4..]).unwrap();
-        let all =
-            Batch { window: &window, indices: (0..size).rev().collect(), hides_roll: vec![false; size] };
+        let all = in_order(&window, (0..size).rev().collect());
         let newest_first = games.iter().flat_map(|game| targets(game, 0.5)).rev();
         for (example, target) in all.examples(0..size).into_iter().zip(newest_first) {
             let identity = |position: &Position| (position.hash(), position.roll(), position.quiet_plies());

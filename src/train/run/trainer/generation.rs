@@ -25,6 +25,7 @@ const TYPICAL_PLIES: u64 = 200;
 struct Plan {
     spec: GameSpec,
     learning_rate: f64,
+    q_ratio: f32,
     losses: LossTotals,
 }
 
@@ -34,6 +35,7 @@ impl Trainer<'_> {
         let mut plan = Plan {
             spec: self.game_spec(),
             learning_rate: self.learning_rate(),
+            q_ratio: self.q_ratio(),
             losses: LossTotals::default(),
         };
         if self.settings.trainer.plays {
@@ -176,6 +178,7 @@ impl Trainer<'_> {
             training: &self.settings.training,
             seed: self.settings.seed,
             learning_rate: plan.learning_rate,
+            q_ratio: plan.q_ratio,
             window: &self.replay.window,
             pool: &self.pool,
             pause_after: MAX_TRAINING_STRETCH,

@@ -186,6 +186,10 @@ impl<'a> Trainer<'a> {
         self.settings.training.learning_rate_at(self.spent(), self.state.positions_seen())
     }
 
+    fn q_ratio(&self) -> f32 {
+        self.settings.training.q_ratio_at(self.state.positions_seen())
+    }
+
     /// Brings the run's time up to date.
     fn update_time(&mut self) {
         self.state.seconds = self.started.1 + self.started.0.elapsed().as_secs_f64();
