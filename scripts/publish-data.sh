@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes what data/ publishes. The runs go into data/runs, and the same command resumes each part.
 #
-#   scripts/publish-data.sh theory PRESET   # three seeds, their opening theory and its book
+#   scripts/publish-data.sh theory PRESET   # two seeds and the shipped model, their opening theory and its book
 #   scripts/publish-data.sh atlas
 #   scripts/publish-data.sh sarvatobhadra   # the proven bound, and its check
 #
@@ -9,8 +9,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 : "${PROGRAM:=target/release/chaturanga}" "${DATA:=data}" "${THREADS:=0}"
-: "${SEED_PLAYOUTS:=100000000}" "${NODES:=20000}" "${POSITIONS:=3000}" "${GAMES:=200}" "${GAME_NODES:=200}"
-: "${ATLAS_PLAYOUTS:=150000000}" "${ATLAS_FLAGS:=}" "${PROOF_NODES:=1000000000}"
+: "${SEED_PLAYOUTS:=120000000}" "${NODES:=20000}" "${POSITIONS:=1500}" "${GAMES:=100}" "${GAME_NODES:=100}"
+: "${ATLAS_PLAYOUTS:=10000000}" "${ATLAS_FLAGS:=}" "${PROOF_NODES:=1000000000}"
 program=$(realpath "$PROGRAM")
 verifier=$PWD/scripts/verify_sarvatobhadra.py
 mkdir -p "$DATA"
@@ -32,13 +32,14 @@ case ${1:-} in
 theory)
     rules=${2:?name a preset, as in: theory shatranj}
     begin "theory/$rules"
-    players=()
-    for seed in 1 2 3; do
+    # The other two start from zero, so that they cannot share the shipped model's errors.
+    players=(shipped)
+    for seed in 2 3; do
         players+=("runs/$rules-seed$seed")
-        chaturanga train --run "${players[seed - 1]}" --rules "$rules" --from shipped --seed "$seed" \
+        chaturanga train --run "runs/$rules-seed$seed" --rules "$rules" --seed "$seed" \
             --playouts "$SEED_PLAYOUTS" --set evaluation.checks=0 --threads "$THREADS" >&2
     done
-    chaturanga theory "${players[@]}" --nodes "$NODES" --positions "$POSITIONS" --games "$GAMES" \
+    chaturanga theory "${players[@]}" --rules "$rules" --nodes "$NODES" --positions "$POSITIONS" --games "$GAMES" \
         --game-nodes "$GAME_NODES" --threads "$THREADS" --out "runs/theory-$rules" | tee "$folder/findings.txt"
     cp "runs/theory-$rules"/{theory.html,theory.json,theory.pgn,book.epd} "$folder"
     ;;
