@@ -9,7 +9,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 : "${PROGRAM:=target/release/chaturanga}" "${DATA:=data}" "${THREADS:=0}"
-: "${SEED_PLAYOUTS:=120000000}" "${NODES:=20000}" "${POSITIONS:=1500}" "${GAMES:=100}" "${GAME_NODES:=100}"
+: "${SEED_PLAYOUTS:=120000000}" "${NODES:=20000}" "${POSITIONS:=1500}" "${GAMES:=300}" "${GAME_NODES:=100}"
 : "${ATLAS_PLAYOUTS:=10000000}" "${ATLAS_FLAGS:=}" "${PROOF_NODES:=1000000000}"
 program=$(realpath "$PROGRAM")
 verifier=$PWD/scripts/verify_sarvatobhadra.py
