@@ -145,6 +145,32 @@ fn is_occupied(position: &Position, square: &str) -> bool {
 }
 
 #[test]
+fn a_mistake_is_named_without_a_search_of_its_own_only_if_every_player_sees_it() {
+    let folder = Folder::new("chaturanga");
+    folder.make_up_searches(2, |position, player| match ["a6", "b6"].map(|to| is_occupied(position, to)) {
+        [true, _] => 0.3,
+        [_, true] => [0.5, 0.05][player],
+        _ => 0.0,
+    });
+    let theory = folder.complete(options(30, 0));
+    let answered = Vec::from_iter(moves(&theory).iter().filter(|first| !moves(first).is_empty()));
+    assert!(!answered.is_empty());
+    for first in answered {
+        let mistake = find(first, "a6");
+        assert_eq!((&mistake["verdict"], &mistake["ending"]), (&json!("mistake"), &json!("unsearched")));
+        assert!(moves(first).iter().all(|reply| reply["san"] != "b6"));
+    }
+}
+
+#[test]
+fn a_move_that_no_search_tried_is_not_called_a_mistake() {
+    let folder = Folder::new("chaturanga");
+    folder.make_up_searches(2, |position, _| if is_occupied(position, "a6") { 0.1 } else { 0.0 });
+    folder.complete(options(30, 0));
+    assert!(!folder.read("theory.json").contains("\"mistake\""));
+}
+
+#[test]
 fn verdicts_follow_from_what_each_player_says() {
     let folder = Folder::new("chaturanga");
     let cases = [

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rayon::iter::{IntoParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
 use super::paths::Paths;
-use super::tree::{LineValue, Tree};
+use super::tree::{Edge, LineValue, Node, Tree};
 use super::{TheoryEvent, Work};
 use crate::game::{Position, Side};
 use crate::network::Network;
@@ -73,6 +73,16 @@ fn estimates(work: &Work, position: &Position) -> Result<Vec<(RolledMove, LineVa
     let value =
         |index: usize| LineValue::new(by_player.iter().map(|all| f64::from(all[index]) / UNIT).collect());
     Ok(moves.into_iter().zip((0..).map(value)).collect())
+}
+
+/// Whether some player's search tried one of a roll's moves. The journal shows an untried one only
+/// by its value.
+pub(super) fn was_tried(node: &Node, moves: &[Edge], edge: &Edge) -> bool {
+    edge.estimate.by_player.iter().enumerate().any(|(player, own)| {
+        let leads = moves.iter().map(|other| node.sign() * (other.estimate.by_player[player] - own));
+        let least = leads.filter(|&lead| lead != 0.0).fold(f64::INFINITY, f64::min);
+        (least - f64::from(UNTRIED_LOSS)).abs() > 2.5 / UNIT
+    })
 }
 
 /// White's value of each move, in the order of the sorted moves. A move with few playouts can look

@@ -48,7 +48,7 @@ pub(super) struct Edge {
     pub rolled_move: RolledMove,
     pub target: Target,
     /// From the searches of the position before the move, or from the end of the game.
-    estimate: LineValue,
+    pub estimate: LineValue,
 }
 
 impl Edge {

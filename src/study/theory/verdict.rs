@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::growth::was_tried;
 use super::tree::{Edge, Node, Tree};
 
 /// A move that gives away no more is as good as the best: 1.5 points in 100 games.
@@ -66,13 +67,19 @@ pub(super) struct Judged<'a> {
     pub loss: f64,
 }
 
-/// The best move of each roll, and every other whose position was searched.
+/// The best move of each roll, every other whose position was searched, and those that every player
+/// finds a mistake without that search. The tree never grows there, and so would name no mistake.
 pub(super) fn judged_moves(tree: &Tree, id: usize) -> Vec<Judged<'_>> {
     let (node, mut judged) = (&tree.nodes[id], Vec::new());
     for moves in node.choices() {
         let best = &moves[0];
         judged.push(Judged { edge: best, best, verdict: Verdict::Best, loss: 0.0 });
-        judged.extend(moves[1..].iter().filter(|edge| edge.is_searched()).map(|edge| Judged {
+        let is_judged = |edge: &&Edge| {
+            edge.is_searched()
+                || losses(tree, node, best, edge).all(|loss| loss >= MISTAKE_MARGIN)
+                    && was_tried(node, moves, edge)
+        };
+        judged.extend(moves[1..].iter().filter(is_judged).map(|edge| Judged {
             edge,
             best,
             verdict: Verdict::of(&losses(tree, node, best, edge).collect::<Vec<_>>()),
