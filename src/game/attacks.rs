@@ -54,9 +54,9 @@ const fn range(mut table: AttackTable) -> AttackTable {
     table
 }
 
-/// A slider's reach along one line of eight squares, each `stride` indices from the last, by its
-/// place on the line and the six inner squares that may block it.
-const fn line_reach(stride: usize) -> [[u64; 64]; 8] {
+/// A slider's reach along a line of eight squares, by its place on the line and the six inner
+/// squares that may block it. It is in bytes so that it stays in the processor's cache.
+static LINE_REACH: [[u8; 64]; 8] = {
     let mut table = [[0; 64]; 8];
     let mut entry = 0;
     while entry < 8 * 64 * 8 {
@@ -64,16 +64,15 @@ const fn line_reach(stride: usize) -> [[u64; 64]; 8] {
         let (low, high) = if place < target { (place, target) } else { (target, place) };
         let between = ((1 << high) - 1) & !((2 << low) - 1);
         if place != target && (inner << 1) & between == 0 {
-            table[place][inner] |= 1 << (target * stride);
+            table[place][inner] |= 1 << target;
         }
         entry += 1;
     }
     table
-}
+};
 
-static RANK_REACH: [[u64; 64]; 8] = line_reach(1);
-static FILE_REACH: [[u64; 64]; 8] = line_reach(8);
-
+/// Multiplying a byte by this puts its bits on the h-file, the lowest on h8.
+const SCATTER_TO_FILE: u64 = 0x8040_2010_0804_0201;
 /// Multiplying a2..a7 by this lines them up in the top six bits, a2 lowest.
 const GATHER_FILE: u64 = 1 << 50 | 1 << 43 | 1 << 36 | 1 << 29 | 1 << 22 | 1 << 15;
 const INNER_FILE_A: u64 = 0x0001_0101_0101_0100;
@@ -84,7 +83,8 @@ pub(crate) fn slides(from: Square, occupied: Bitboard) -> Bitboard {
     let (file, rank) = (from.file(), from.rank());
     let on_rank = (occupied.0 >> (rank * 8 + 1)) as usize & 63;
     let on_file = ((occupied.0 >> file & INNER_FILE_A).wrapping_mul(GATHER_FILE) >> 58) as usize;
-    Bitboard(RANK_REACH[file][on_rank] << (rank * 8) | FILE_REACH[rank][on_file] << file)
+    let file_h = u64::from(LINE_REACH[rank][on_file]).wrapping_mul(SCATTER_TO_FILE) & Bitboard::FILE_H.0;
+    Bitboard(u64::from(LINE_REACH[file][on_rank]) << (rank * 8) | file_h.swap_bytes() >> (7 - file))
 }
 
 /// The squares strictly between two squares of one rank or file.
@@ -133,6 +133,19 @@ impl Rules {
             }
             Kind::Raja => king_steps(from),
         }
+    }
+
+    /// [`Rules::attacks`] of the kinds that never slide, which spares a branch on the kind.
+    #[inline(always)]
+    pub(crate) fn jump_tables(&self, side: Side) -> [Option<&'static AttackTable>; 6] {
+        [
+            Some(&PADATI_CAPTURES[side.index()]),
+            None,
+            Some(&HORSE_JUMPS),
+            Some(&GAJA_JUMPS[self.elephant as usize][side.index()]),
+            Some(&DIAGONAL_STEPS),
+            (!self.is_lone(side)).then_some(&KING_STEPS),
+        ]
     }
 
     /// The squares from which a piece would attack `target`.

@@ -31,6 +31,7 @@ pub use history::{Game, Turn};
 pub use moves::Move;
 pub use pgn::Pgn;
 pub use piece::{Kind, Piece, Side};
+pub(crate) use position::NO_KIND;
 pub use position::Position;
 pub use rules::{BareKing, Chariot, Elephant, Goal, Promotion, Rules, Setup, Stalemate, UnansweredCheck};
 pub use square::Square;

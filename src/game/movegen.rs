@@ -32,6 +32,21 @@ impl Sink for MoveList {
     }
 }
 
+/// Lists the moves that reach some squares.
+struct MovesOnto<'a>(Bitboard, &'a mut MoveList);
+
+impl Sink for MovesOnto<'_> {
+    #[inline(always)]
+    fn piece(&mut self, from: Square, targets: Bitboard) {
+        self.1.piece(from, targets & self.0);
+    }
+
+    #[inline(always)]
+    fn padatis(&mut self, position: &Position, step: i32, targets: Bitboard) {
+        self.1.padatis(position, step, targets & self.0);
+    }
+}
+
 /// Counts moves.
 pub(super) struct MoveCounter(pub usize);
 
@@ -82,6 +97,12 @@ impl Position {
         if self.moves_by_die() {
             self.apply_die(danger, moves);
         }
+    }
+
+    /// The same for the moves onto some squares, in a game without dice.
+    #[inline(always)]
+    pub(crate) fn list_moves_onto(&self, targets: Bitboard, danger: Bitboard, moves: &mut MoveList) {
+        self.generate(danger, &mut MovesOnto(targets, moves));
     }
 
     /// Whether any piece can move, whatever the die shows.
@@ -184,6 +205,7 @@ impl Position {
     }
 
     /// What the mover's Padati becomes on a square of the last rank: a Padati if nothing.
+    #[cold]
     fn promotion_on(&self, square: Square) -> Kind {
         match self.rules().promotion {
             Promotion::Minister => Kind::Mantri,

@@ -3,13 +3,24 @@
 use super::attacks::king_steps;
 use super::{Bitboard, Kind, Move, Piece, Rules, Side, Square, zobrist};
 
+/// An empty square in [`Position::kind_indices`].
+pub(crate) const NO_KIND: u8 = Kind::ALL.len() as u8;
+
+/// Eight sets, which fill a vector.
+#[derive(Clone, Copy, PartialEq, Eq, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct PieceSets {
+    kinds: [Bitboard; 6],
+    sides: [Bitboard; 2],
+}
+
 /// The board, the side to move and the counters, under a rule set.
 ///
 /// It holds no history, so it knows nothing of repetitions: [`Game`](super::Game) does.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(C)]
 pub struct Position {
-    kinds: [Bitboard; 6],
-    sides: [Bitboard; 2],
+    sets: PieceSets,
     board: [Option<Kind>; 64],
     hash: u64,
     rules: Rules,
@@ -41,8 +52,7 @@ impl Position {
 
     pub(super) fn empty(rules: Rules, mover: Side) -> Self {
         Self {
-            kinds: [Bitboard::EMPTY; 6],
-            sides: [Bitboard::EMPTY; 2],
+            sets: PieceSets::default(),
             board: [None; 64],
             hash: if mover == Side::Black { zobrist::BLACK_TO_MOVE } else { 0 },
             rules,
@@ -99,7 +109,7 @@ impl Position {
 
     /// The piece on a square.
     pub fn piece_at(&self, square: Square) -> Option<Piece> {
-        let side = if self.sides[0].has(square) { Side::White } else { Side::Black };
+        let side = if self.sets.sides[0].has(square) { Side::White } else { Side::Black };
         self.kind_at(square).map(|kind| Piece { side, kind })
     }
 
@@ -206,25 +216,41 @@ impl Position {
         self.board[square.index()]
     }
 
+    /// The index of the kind on each square, or [`NO_KIND`].
+    #[inline(always)]
+    pub(crate) fn kind_indices(&self) -> [u8; 64] {
+        let mut indices = [0; 64];
+        for (index, kind) in indices.iter_mut().zip(&self.board) {
+            *index = kind.map_or(NO_KIND, |kind| kind as u8);
+        }
+        indices
+    }
+
+    /// The pieces of each kind and then of each side.
+    #[inline(always)]
+    pub(crate) fn kinds_and_armies(&self) -> &[u64; 8] {
+        bytemuck::cast_ref(&self.sets)
+    }
+
     #[inline(always)]
     pub(crate) fn army(&self, side: Side) -> Bitboard {
-        self.sides[side.index()]
+        self.sets.sides[side.index()]
     }
 
     #[inline(always)]
     pub(crate) fn occupied(&self) -> Bitboard {
-        self.sides[0] | self.sides[1]
+        self.sets.sides[0] | self.sets.sides[1]
     }
 
     /// The pieces of a kind, of both sides.
     #[inline(always)]
     pub(crate) fn all(&self, kind: Kind) -> Bitboard {
-        self.kinds[kind.index()]
+        self.sets.kinds[kind.index()]
     }
 
     #[inline(always)]
     pub(crate) fn pieces(&self, side: Side, kind: Kind) -> Bitboard {
-        self.army(side) & self.kinds[kind.index()]
+        self.army(side) & self.sets.kinds[kind.index()]
     }
 
     /// Where a side's Raja stands; meaningless once it has been captured.
@@ -236,8 +262,9 @@ impl Position {
     /// The pieces of a side that attack a square.
     #[inline(always)]
     pub(crate) fn attackers(&self, side: Side, target: Square, occupied: Bitboard) -> Bitboard {
-        let origins =
-            |kind| self.rules().attack_origins(side, kind, target, occupied) & self.kinds[Kind::index(kind)];
+        let origins = |kind| {
+            self.rules().attack_origins(side, kind, target, occupied) & self.sets.kinds[Kind::index(kind)]
+        };
         let steppers = origins(Kind::Padati) | origins(Kind::Mantri) | origins(Kind::Raja);
         (steppers | origins(Kind::Ratha) | origins(Kind::Ashva) | origins(Kind::Gaja)) & self.army(side)
     }
@@ -270,8 +297,8 @@ impl Position {
 
     #[inline(always)]
     fn toggle(&mut self, side: Side, kind: Kind, square: Square) {
-        self.kinds[kind.index()] ^= square.bit();
-        self.sides[side.index()] ^= square.bit();
+        self.sets.kinds[kind.index()] ^= square.bit();
+        self.sets.sides[side.index()] ^= square.bit();
         self.hash ^= zobrist::piece(side, kind, square);
     }
 }

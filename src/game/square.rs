@@ -69,7 +69,8 @@ impl fmt::Debug for Square {
 }
 
 /// A set of squares; iterating it yields them from a1 upwards.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Bitboard(pub(crate) u64);
 
 impl Bitboard {
@@ -113,13 +114,6 @@ impl Bitboard {
     #[inline(always)]
     pub fn beside(self) -> Self {
         (self & !Self::FILE_A).shifted(-1) | (self & !Self::FILE_H).shifted(1)
-    }
-
-    /// These squares and all their neighbours.
-    #[inline(always)]
-    pub fn grown(self) -> Self {
-        let wide = self | self.beside();
-        wide | wide.shifted(8) | wide.shifted(-8)
     }
 
     /// The whole files that these squares stand on.

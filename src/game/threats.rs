@@ -4,7 +4,8 @@ use super::attacks::padati_captures;
 use super::{Bitboard, Kind, Position, Side};
 
 /// The squares that one side attacks or defends.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
 pub(crate) struct Attacks {
     pub by_kind: [Bitboard; 6],
     pub once: Bitboard,
@@ -52,10 +53,14 @@ pub(crate) struct Threats {
 impl Threats {
     #[inline(always)]
     pub fn of(position: &Position) -> Self {
-        Self {
-            mover: Attacks::of(position, position.mover()),
-            opponent: Attacks::of(position, !position.mover()),
-        }
+        // White first whoever moves, so that the loops over pieces run as they did in the last position.
+        let mut threats = Self::default();
+        let (white, black) = match position.mover() {
+            Side::White => (&mut threats.mover, &mut threats.opponent),
+            Side::Black => (&mut threats.opponent, &mut threats.mover),
+        };
+        (*white, *black) = (Attacks::of(position, Side::White), Attacks::of(position, Side::Black));
+        threats
     }
 
     #[inline(always)]

@@ -81,6 +81,13 @@ pub(crate) trait DirectEvaluator: Send {
     /// The mover's chances.
     fn value(&mut self, position: &Position, threats: &Threats) -> Wdl;
 
+    /// Numbers in proportion to the chances of a win, a draw and a loss, which may come sooner.
+    #[inline(always)]
+    fn odds(&mut self, position: &Position, threats: &Threats) -> [f32; 3] {
+        let Wdl { win, draw, loss } = self.value(position, threats);
+        [win, draw, loss]
+    }
+
     /// Writes the probability of each move into `priors`, which is as long as `moves`.
     fn policy(&mut self, position: &Position, threats: &Threats, moves: &[Move], priors: &mut [f32]);
 }

@@ -1,5 +1,7 @@
 //! How the board is turned so that a network always sees it from the mover's side.
 
+use fearless_simd::{Simd, u16x32};
+
 use crate::game::{Position, Rules, Setup, Side, Square};
 
 /// The way a network turns the board. It follows from the rules that the network was trained on.
@@ -51,5 +53,11 @@ impl View {
     #[inline(always)]
     pub fn place(self, square: Square) -> usize {
         (square.index() ^ self.0) & 63
+    }
+
+    /// [`View::place`] for a vector of squares.
+    #[inline(always)]
+    pub fn places<S: Simd>(self, squares: u16x32<S>) -> u16x32<S> {
+        squares ^ self.0 as u16
     }
 }

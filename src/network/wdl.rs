@@ -22,10 +22,11 @@ impl Wdl {
         Self { win: ((1.0 - draw + value) / 2.0).max(0.0), draw, loss: ((1.0 - draw - value) / 2.0).max(0.0) }
     }
 
+    /// From numbers in proportion to the three chances.
     #[inline(always)]
-    pub(crate) fn from_logits(mut logits: [f32; 3]) -> Self {
-        softmax(&mut logits);
-        Self { win: logits[0], draw: logits[1], loss: logits[2] }
+    pub(crate) fn from_odds([win, draw, loss]: [f32; 3]) -> Self {
+        let scale = 1.0 / (win + draw + loss);
+        Self { win: win * scale, draw: draw * scale, loss: loss * scale }
     }
 
     /// The chance of a win minus that of a loss.
@@ -53,6 +54,13 @@ impl Wdl {
     }
 }
 
+#[inline(always)]
+pub(super) fn odds_of_logits([win, draw, loss]: [f32; 3]) -> [f32; 3] {
+    let larger = |one: f32, other: f32| if one > other { one } else { other };
+    let largest = larger(larger(win, draw), loss);
+    [exp_of_negative(win - largest), exp_of_negative(draw - largest), exp_of_negative(loss - largest)]
+}
+
 /// Turns logits into probabilities.
 #[inline(always)]
 pub(crate) fn softmax(logits: &mut [f32]) {
@@ -69,7 +77,7 @@ pub(crate) fn softmax(logits: &mut [f32]) {
 
 /// e^x for x ≤ 0, within 0.01%. Unlike the C library's, it vectorises and is the same everywhere.
 #[inline(always)]
-fn exp_of_negative(x: f32) -> f32 {
+pub(super) fn exp_of_negative(x: f32) -> f32 {
     // Adding 1.5 × 2^23 rounds to a whole number and leaves it in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     let power = if x > -60.0 { x } else { -60.0 } * std::f32::consts::LOG2_E;

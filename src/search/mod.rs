@@ -2,7 +2,6 @@
 
 mod alphabeta;
 mod analysis;
-mod dispatch;
 mod engine;
 mod limits;
 pub(crate) mod mcts;

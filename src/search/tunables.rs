@@ -64,7 +64,7 @@ tunables! {
     // The root, the transposition table, and changes of depth.
     aspiration_window: 9, 4..=60, 3;
     aspiration_max_reduction: 2, 0..=4, 1;
-    shared_tt_min_depth: 3, 1..=8, 1;
+    shared_tt_min_depth: 4, 1..=8, 1;
     hindsight_min_reduction: 3, 1..=8, 1;
     iir_min_depth: 5, 2..=12, 1;
     // Scores and margins, in percent. Margins shrink by so much for each level of drawishness.

@@ -6,8 +6,10 @@
 
 use std::ops::Range;
 
-use super::counts::SIDE_COUNTS;
-use super::features::{ActiveFeatures, Features, RowChanges};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i16x32, i32x16};
+
+use super::features::{Features, ROWS};
 use super::lanes::{F32s, I16s, LANES};
 use crate::random::scramble;
 
@@ -18,49 +20,94 @@ pub(crate) const MAX_FIRST_LAYER_WEIGHT: f32 = 31.9;
 
 /// The first layer's weights for one head.
 pub(super) struct Layer {
-    /// The blocks in a row.
-    blocks: usize,
+    /// The columns are cut into strips, whose sums fit in registers. This is by strip, row and block.
     rows: Vec<I16s>,
-    row_checksums: Vec<i32>,
+    row_checksums: Box<[i32; ROWS]>,
     bias: Vec<I16s>,
     /// What a checksum multiplies each unit by. They are odd and random, so one wrapped sum always
     /// shows, and several cancel about once in 30,000 times.
     checksum_factors: Vec<I16s>,
 }
 
+/// The blocks of each strip.
+#[inline(always)]
+fn strips(blocks: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut first = 0;
+    std::iter::from_fn(move || {
+        let strip = first..first + (1 << (blocks - first).min(4).checked_ilog2()?);
+        first = strip.end;
+        Some(strip)
+    })
+}
+
 impl Layer {
-    /// Takes those columns of each row, and of the bias.
+    /// Takes those columns of each row, and of the bias. Rows that are not given are zero.
     pub fn new<'a>(rows: impl Iterator<Item = &'a [f32]>, bias: &[f32], columns: Range<usize>) -> Self {
         let blocks = columns.len() / LANES;
-        let rows: Vec<I16s> = rows.flat_map(|row| quantised(&row[columns.clone()])).collect();
+        let mut rows: Vec<I16s> = rows.flat_map(|row| quantised(&row[columns.clone()])).collect();
+        rows.resize(ROWS * blocks, I16s([0; LANES]));
         let factors = |block: usize| {
             I16s(std::array::from_fn(|lane| scramble((block * LANES + lane) as u64) as i16 | 1))
         };
         let checksum_factors: Vec<I16s> = (0..blocks).map(factors).collect();
+        let row_checksum = |row: usize| checksum_of(&rows[row * blocks..][..blocks], &checksum_factors);
         Self {
-            blocks,
-            row_checksums: rows.chunks(blocks).map(|row| checksum(row, &checksum_factors)).collect(),
-            rows,
+            row_checksums: Box::new(std::array::from_fn(row_checksum)),
+            rows: strips(blocks)
+                .flat_map(|strip| rows.chunks(blocks).flat_map(move |row| &row[strip.clone()]))
+                .copied()
+                .collect(),
             bias: quantised(&bias[columns]).collect(),
             checksum_factors,
         }
     }
 
-    /// Adds rows to `N` blocks of the sums, which stay in registers meanwhile. Returns the
-    /// checksum of the whole rows, which costs least in this loop.
+    /// Changes the `N` sums of a strip from those of `old` to those of `new`. Returns the checksum
+    /// of the whole rows that it added, which costs least in this loop.
     #[inline(always)]
-    fn add_rows<const N: usize>(&self, sums: &mut [I16s], first: usize, changes: &RowChanges) -> i32 {
-        let sums = sums[first..].first_chunk_mut::<N>().expect("the caller counted the blocks");
-        let (mut held, mut added) = (*sums, 0_i32);
-        for &(row, times) in changes.as_slice() {
-            added = added.wrapping_add(self.row_checksums[usize::from(row)].wrapping_mul(times.into()));
-            let row = &self.rows[usize::from(row) * self.blocks + first..][..N];
-            for (sum, block) in held.iter_mut().zip(row) {
-                sum.add_times(block, times);
+    fn add_rows<S: Simd, const N: usize, const HAS_COUNTS: bool>(
+        &self,
+        simd: S,
+        (sums, first): (&mut [I16s], usize),
+        [old, new]: [&Features; 2],
+    ) -> i32 {
+        let rows: &[[I16s; N]] = &self.rows[first * ROWS..].as_chunks().0[..ROWS];
+        let (sums, mut held, mut added) = (&mut sums[first..][..N], [i16x32::splat(simd, 0); N], 0_i32);
+        for (held, sum) in held.iter_mut().zip(&*sums) {
+            *held = sum.load(simd);
+        }
+        new.for_each_change::<S, HAS_COUNTS>(
+            simd,
+            old,
+            #[inline(always)]
+            |row, times| {
+                added = added.wrapping_add(self.row_checksums[row].wrapping_mul(times.into()));
+                for (held, block) in held.iter_mut().zip(&rows[row]) {
+                    *held += block.load(simd) * times;
+                }
+            },
+        );
+        for (sum, held) in sums.iter_mut().zip(held) {
+            held.store_array(&mut sum.0);
+        }
+        added
+    }
+
+    /// The units of a position from scratch, in 32 bits.
+    #[cold]
+    fn activate_wide<S: Simd>(&self, simd: S, features: &Features, max: i32, units: &mut [F32s]) {
+        for strip in strips(self.bias.len()) {
+            for block in strip.clone() {
+                let mut sums = self.bias[block].0.map(i32::from);
+                features.for_each_change::<S, true>(simd, &Features::NONE, |row, times| {
+                    let weights = &self.rows[strip.start * ROWS + row * strip.len() + block - strip.start];
+                    for (sum, &weight) in sums.iter_mut().zip(&weights.0) {
+                        *sum += i32::from(weight) * i32::from(times);
+                    }
+                });
+                units[block] = F32s(sums.map(|sum| sum.clamp(0, max) as f32));
             }
         }
-        *sums = held;
-        added
     }
 }
 
@@ -70,12 +117,16 @@ fn quantised(weights: &[f32]) -> impl Iterator<Item = I16s> {
 }
 
 #[inline(always)]
-fn checksum(blocks: &[I16s], factors: &[I16s]) -> i32 {
-    let mut total = 0_i32;
+fn checksum<S: Simd>(simd: S, blocks: &[I16s], factors: &[I16s]) -> i32 {
+    let mut totals = i32x16::splat(simd, 0);
     for (block, factors) in blocks.iter().zip(factors) {
-        total = total.wrapping_add(block.dot(factors));
+        totals += block.load(simd).pairwise_dot_product(factors.load(simd));
     }
-    total
+    totals.reduce_sum()
+}
+
+fn checksum_of(blocks: &[I16s], factors: &[I16s]) -> i32 {
+    dispatch!(Level::new(), simd => checksum(simd, blocks, factors))
 }
 
 /// A layer's sums for the last position seen in one view. A search visits similar positions in
@@ -83,63 +134,49 @@ fn checksum(blocks: &[I16s], factors: &[I16s]) -> i32 {
 pub(super) struct Accumulator {
     sums: Vec<I16s>,
     checksum: i32,
-    active: ActiveFeatures,
+    /// Those of the last position and of the one before, in turn, which spares a copy.
+    features: [Features; 2],
+    latest: bool,
 }
 
 impl Accumulator {
     /// The sums of an empty board.
     pub fn new(layer: &Layer) -> Self {
-        let checksum = checksum(&layer.bias, &layer.checksum_factors);
-        Self { sums: layer.bias.clone(), checksum, active: ActiveFeatures::none() }
+        let checksum = checksum_of(&layer.bias, &layer.checksum_factors);
+        Self { sums: layer.bias.clone(), checksum, features: [Features::NONE; 2], latest: false }
     }
 
-    /// Moves to another position, and writes its sums, clamped from 0 to `max`, into `units`.
+    /// Where to write the features that [`Accumulator::activate`] will move to.
     #[inline(always)]
-    pub fn activate(
+    pub fn next_features(&mut self) -> &mut Features {
+        &mut self.features[usize::from(!self.latest)]
+    }
+
+    /// Moves to the next position, and writes its sums, clamped from 0 to `max`, into `units`.
+    #[inline(always)]
+    pub fn activate<S: Simd, const HAS_COUNTS: bool>(
         &mut self,
+        simd: S,
         layer: &Layer,
-        (features, counts): (&Features<'_>, Option<&[[u8; SIDE_COUNTS]; 2]>),
-        changes: &mut RowChanges,
         max: i32,
         units: &mut [F32s],
     ) {
-        self.active.move_to(features, counts, changes);
-        let (mut first, before) = (0, self.checksum);
-        while first < layer.blocks {
-            let (blocks, added) = match layer.blocks - first {
-                4.. => (4, layer.add_rows::<4>(&mut self.sums, first, changes)),
-                2.. => (2, layer.add_rows::<2>(&mut self.sums, first, changes)),
-                _ => (1, layer.add_rows::<1>(&mut self.sums, first, changes)),
+        self.latest = !self.latest;
+        let features = [&self.features[usize::from(!self.latest)], &self.features[usize::from(self.latest)]];
+        let (sums, mut added) = (&mut self.sums[..units.len()], 0);
+        for strip in strips(sums.len()) {
+            added = match strip.len() {
+                4 => layer.add_rows::<S, 4, HAS_COUNTS>(simd, (sums, strip.start), features),
+                2 => layer.add_rows::<S, 2, HAS_COUNTS>(simd, (sums, strip.start), features),
+                _ => layer.add_rows::<S, 1, HAS_COUNTS>(simd, (sums, strip.start), features),
             };
-            (first, self.checksum) = (first + blocks, before.wrapping_add(added));
         }
-        if checksum(&self.sums, &layer.checksum_factors) != self.checksum {
-            return activate_wide(layer, features, counts, max, units);
+        self.checksum = self.checksum.wrapping_add(added);
+        if checksum(simd, sums, &layer.checksum_factors) != self.checksum {
+            return layer.activate_wide(simd, features[1], max, units);
         }
-        for (units, sums) in units.iter_mut().zip(&self.sums) {
-            *units = sums.clamped(max.min(i16::MAX.into()) as i16);
-        }
-    }
-}
-
-/// The same from scratch, in 32 bits.
-#[cold]
-fn activate_wide(
-    layer: &Layer,
-    features: &Features<'_>,
-    counts: Option<&[[u8; SIDE_COUNTS]; 2]>,
-    max: i32,
-    units: &mut [F32s],
-) {
-    let mut changes = RowChanges::new();
-    ActiveFeatures::none().move_to(features, counts, &mut changes);
-    for (block, units) in units.iter_mut().enumerate() {
-        for (lane, unit) in units.0.iter_mut().enumerate() {
-            let term = |&(row, times): &(u16, i16)| {
-                i32::from(layer.rows[usize::from(row) * layer.blocks + block].0[lane]) * i32::from(times)
-            };
-            let sum = i32::from(layer.bias[block].0[lane]) + changes.as_slice().iter().map(term).sum::<i32>();
-            *unit = sum.clamp(0, max) as f32;
+        for (units, sums) in units.iter_mut().zip(&*sums) {
+            units.store(sums.clamped(simd, max.min(i16::MAX.into()) as i16));
         }
     }
 }

@@ -1,8 +1,12 @@
 //! Sizes of sets of squares, as further inputs to the value. A count means the same all over the
 //! board, so it takes far fewer games to learn than a row for each square does.
 
-use wide::u8x16;
+use std::sync::atomic::{Ordering, compiler_fence};
 
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
+
+use super::lanes::by_kind;
 use crate::game::{Attacks, Bitboard, Kind, Position, Side, Threats, forward, king_steps};
 
 /// The counts of one side.
@@ -12,21 +16,53 @@ pub(crate) const COUNTS: usize = 2 * SIDE_COUNTS;
 
 const LIGHT: Bitboard = Bitboard(0x55aa_55aa_55aa_55aa);
 
-#[inline(always)]
+/// The squares within one, two and three steps of each square.
+static ZONES: [[Bitboard; 3]; 64] = {
+    let mut zones = [[Bitboard::EMPTY; 3]; 64];
+    let mut entry = 0_usize;
+    while entry < 64 * 64 * 3 {
+        let (centre, square, zone) = (entry / 192, entry / 3 % 64, entry % 3);
+        if (centre % 8).abs_diff(square % 8) <= zone + 1 && (centre / 8).abs_diff(square / 8) <= zone + 1 {
+            zones[centre][zone].0 |= 1 << square;
+        }
+        entry += 1;
+    }
+    zones
+};
+
+/// A position's counts, for training.
+#[cfg(any(test, feature = "torch"))]
 pub(crate) fn counts(position: &Position, threats: &Threats) -> [[u8; SIDE_COUNTS]; 2] {
-    let mover = position.mover();
-    [
-        side_counts(position, mover, &threats.mover, &threats.opponent),
-        side_counts(position, !mover, &threats.opponent, &threats.mover),
-    ]
+    let mut counts = [[0; SIDE_COUNTS]; 2];
+    fearless_simd::dispatch!(fearless_simd::Level::new(), simd => write_counts(simd, position, threats, &mut counts));
+    counts
 }
 
 #[inline(always)]
-fn side_counts(position: &Position, side: Side, own: &Attacks, enemy: &Attacks) -> [u8; SIDE_COUNTS] {
-    let (mut counts, mut filled) = ([0; SIDE_COUNTS], 0);
+pub(super) fn write_counts<S: Simd>(
+    simd: S,
+    position: &Position,
+    threats: &Threats,
+    [mover, opponent]: &mut [[u8; SIDE_COUNTS]; 2],
+) {
+    side_counts(simd, position, position.mover(), [&threats.mover, &threats.opponent], mover);
+    side_counts(simd, position, !position.mover(), [&threats.opponent, &threats.mover], opponent);
+}
+
+#[inline(always)]
+fn side_counts<S: Simd>(
+    simd: S,
+    position: &Position,
+    side: Side,
+    [own, enemy]: [&Attacks; 2],
+    counts: &mut [u8; SIDE_COUNTS],
+) {
+    // The Raja's number is left out.
+    let mut filled = 6 * Kind::ALL.len() - 1;
     // A macro, because a closure that is not inlined would lose the kernel's popcount instruction.
+    // The fence stops the compiler from packing these sets into vectors, which costs more than it saves.
     macro_rules! count {
-        ($($set:expr),+) => { $(counts[filled] = $set.size() as u8; filled += 1;)+ };
+        ($($set:expr),+) => { $(counts[filled] = $set.size() as u8; filled += 1; compiler_fence(Ordering::Release);)+ };
     }
     let (army, enemies) = (position.army(side), position.army(!side));
     let (padatis, enemy_padatis) = (army & position.all(Kind::Padati), enemies & position.all(Kind::Padati));
@@ -34,14 +70,17 @@ fn side_counts(position: &Position, side: Side, own: &Attacks, enemy: &Attacks) 
 
     // Each kind: its number, room, and what it attacks and defends.
     let safe = !army & !enemy.by_kind[Kind::Padati.index()] & (own.twice | !enemy.once);
-    let king_zone = king_steps(position.raja(!side)) | position.raja(!side).bit();
-    let (near, region) = (king_zone.grown(), king_zone.grown().grown());
-    for kind in Kind::ALL {
-        let (pieces, reach) = (position.pieces(side, kind), own.by_kind[kind.index()]);
-        count!(reach & safe, reach & king_zone, reach & army, reach & enemies, pieces & region);
-        if kind != Kind::Raja {
-            count!(pieces);
-        }
+    let [king_zone, near, region] = ZONES[position.raja(!side).index()];
+    let reach = by_kind(simd, own);
+    let pieces = u64x8::load_array_ref(simd, position.kinds_and_armies()) & army.0;
+    let sets =
+        [reach & safe.0, reach & king_zone.0, reach & army.0, reach & enemies.0, pieces & region.0, pieces];
+    let mut sizes = u64x8::splat(simd, 0);
+    for (byte, set) in (0..).zip(sets) {
+        sizes |= set.count_ones() << (8 * byte as u32);
+    }
+    for kind in 0..Kind::ALL.len() {
+        counts[6 * kind..][..8].copy_from_slice(&sizes[kind].to_le_bytes());
     }
 
     // The army as a whole, and around each Raja.
@@ -55,7 +94,8 @@ fn side_counts(position: &Position, side: Side, own: &Attacks, enemy: &Attacks) 
     );
     count!(own.once & king_zone, own.once & king_zone & !enemy.twice, own.twice & near, controlled & near);
     count!(padatis & near, non_pawns & near, padatis & shelter, non_pawns & shelter);
-    count!(padatis & shelter.grown(), non_pawns & shelter.grown());
+    let [_, outer_shelter, _] = ZONES[position.raja(side).index()];
+    count!(padatis & outer_shelter, non_pawns & outer_shelter);
 
     // A Mantri or a Gaja only ever reaches some of the squares.
     let mantris = position.pieces(side, Kind::Mantri);
@@ -82,17 +122,6 @@ fn side_counts(position: &Position, side: Side, own: &Attacks, enemy: &Attacks) 
     );
     count!(padatis & far_half, non_pawns & far_half, position.pieces(side, Kind::Ratha) & !files);
     debug_assert_eq!(filled, SIDE_COUNTS);
-    counts
-}
-
-/// A bit for each count that differs.
-#[inline(always)]
-pub(super) fn differing(one: &[u8; SIDE_COUNTS], other: &[u8; SIDE_COUNTS]) -> Bitboard {
-    let mut bits = 0;
-    for (part, (&one, &other)) in one.as_chunks().0.iter().zip(other.as_chunks().0).enumerate() {
-        bits |= u64::from(u8x16::new(one).simd_eq(u8x16::new(other)).to_bitmask()) << (16 * part);
-    }
-    Bitboard(!bits)
 }
 
 #[cfg(test)]

@@ -1,107 +1,144 @@
 //! The sparse network's forward pass: the one body that each kernel is compiled from.
 
-use std::hint::black_box;
 use std::sync::Arc;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x16};
+
 use super::accumulator::{Accumulator, UNIT};
-use super::counts::counts;
-use super::features::{Features, RowChanges};
+use super::counts::write_counts;
 use super::inputs::output_bucket;
-use super::lanes::{F32s, LANES, PartialSum};
-use super::moves::{MOVE_BIASES, MOVE_ROWS, MoveEncoder};
+use super::lanes::{F32s, LANES, partial_dot, totals};
+use super::moves::{EncodedMoves, MOVE_BIASES, MOVE_ROWS, PADDED_MOVES};
 use super::weights::SparseWeights;
-use crate::game::{MAX_MOVES, Move, Position, Threats};
+use crate::game::{Move, Position, Threats};
+use crate::network::SparseInputs;
 use crate::network::view::View;
-use crate::network::{SparseInputs, Wdl, softmax};
+use crate::network::wdl::{exp_of_negative, odds_of_logits};
 
 /// One thread's state for evaluating. Value and policy are asked of different positions, so each
 /// has its own accumulators, by view.
 pub(super) struct Forward {
     weights: Arc<SparseWeights>,
-    changes: Box<RowChanges>,
-    value_accumulators: [Accumulator; View::COUNT],
+    value_accumulators: Box<[Accumulator; View::COUNT]>,
     value_units: Vec<F32s>,
-    policy_accumulators: [Accumulator; View::COUNT],
+    policy_accumulators: Box<[Accumulator; View::COUNT]>,
     policy_units: Vec<F32s>,
-    /// For each move, the numbers of its rows, and their product with the policy's units.
-    move_places: Vec<[usize; 3]>,
-    move_products: Vec<PartialSum>,
+    moves: Box<EncodedMoves>,
+    logits: Box<[f32; PADDED_MOVES + LANES]>,
 }
 
 impl Forward {
     pub fn new(weights: Arc<SparseWeights>) -> Self {
         let units = |width: usize| vec![F32s([0.0; LANES]); width / LANES];
         Self {
-            changes: Box::new(RowChanges::new()),
-            value_accumulators: std::array::from_fn(|_| Accumulator::new(&weights.value_layer)),
+            value_accumulators: Box::new(std::array::from_fn(|_| Accumulator::new(&weights.value_layer))),
             value_units: units(weights.shape.value_width),
-            policy_accumulators: std::array::from_fn(|_| Accumulator::new(&weights.policy_layer)),
+            policy_accumulators: Box::new(std::array::from_fn(|_| Accumulator::new(&weights.policy_layer))),
             policy_units: units(weights.shape.policy_width),
-            move_places: vec![[0; 3]; MAX_MOVES],
-            move_products: vec![PartialSum::ZERO; MAX_MOVES],
+            moves: EncodedMoves::new(),
+            logits: bytemuck::zeroed_box(),
             weights,
         }
     }
 
     #[inline(always)]
-    pub fn value(&mut self, position: &Position, threats: &Threats) -> Wdl {
+    pub fn odds<S: Simd>(&mut self, simd: S, position: &Position, threats: &Threats) -> [f32; 3] {
         let weights = &*self.weights;
         let SparseInputs::ThreatsAndCounts = weights.shape.inputs;
         let (view, bucket) = (weights.orientation.view(position), output_bucket(position));
-        let inputs = (&Features::new(position, threats, view), Some(&counts(position, threats)));
-        let (accumulator, units) = (&mut self.value_accumulators[view.index()], &mut self.value_units);
-        accumulator.activate(&weights.value_layer, inputs, &mut self.changes, UNIT.into(), units);
-        let [mut win, mut draw, mut loss] = [PartialSum::ZERO; 3];
-        for (block, [win_row, draw_row, loss_row]) in
-            units.iter().zip(&weights.value_rows[bucket * units.len()..])
-        {
-            let squares = block.squared();
-            win.add_product(&squares, win_row);
-            draw.add_product(&squares, draw_row);
-            loss.add_product(&squares, loss_row);
+        let (accumulator, units) = (&mut self.value_accumulators[view.index()], &mut self.value_units[..]);
+        let features = accumulator.next_features();
+        write_counts(simd, position, threats, &mut features.counts);
+        features.set(simd, position, threats, view);
+        accumulator.activate::<S, true>(simd, &weights.value_layer, UNIT.into(), units);
+
+        let mut sums = [f32x16::splat(simd, 0.0); 4];
+        for (block, rows) in units.iter().zip(&weights.value_rows[bucket * units.len()..][..units.len()]) {
+            let [low, high] = block.load(simd);
+            for (sum, row) in sums.iter_mut().zip(rows) {
+                *sum += partial_dot([low * low, high * high], row.load(simd));
+            }
         }
-        let [win, draw, loss] = [black_box(&win), black_box(&draw), black_box(&loss)];
+        let [win, draw, loss, _] = totals(sums).to_array();
         let bias = &weights.value_bias[bucket * 3..][..3];
-        Wdl::from_logits([win.total() + bias[0], draw.total() + bias[1], loss.total() + bias[2]])
+        odds_of_logits([win + bias[0], draw + bias[1], loss + bias[2]])
     }
 
     #[inline(always)]
-    pub fn policy(&mut self, position: &Position, threats: &Threats, moves: &[Move], priors: &mut [f32]) {
+    pub fn policy<S: Simd>(
+        &mut self,
+        simd: S,
+        (position, threats): (&Position, &Threats),
+        moves: &[Move],
+        priors: &mut [f32],
+    ) {
         let weights = &*self.weights;
         let SparseInputs::ThreatsAndCounts = weights.shape.inputs;
         let view = weights.orientation.view(position);
-        let inputs = (&Features::new(position, threats, view), None);
-        let accumulator = &mut self.policy_accumulators[view.index()];
-        accumulator.activate(
-            &weights.policy_layer,
-            inputs,
-            &mut self.changes,
-            i32::MAX,
-            &mut self.policy_units,
-        );
+        let (accumulator, units) = (&mut self.policy_accumulators[view.index()], &mut self.policy_units[..]);
+        accumulator.next_features().set(simd, position, threats, view);
+        accumulator.activate::<S, false>(simd, &weights.policy_layer, i32::MAX, units);
+        self.moves.encode(simd, (position, threats, view), moves);
 
-        // Three short loops, since one long one runs out of registers and waits on each sum.
-        let encoder = MoveEncoder::new(position, threats, view);
-        let biases = &weights.move_biases[..MOVE_BIASES];
-        let (places, products) =
-            (&mut self.move_places[..moves.len()], &mut self.move_products[..moves.len()]);
-        for ((logit, places), &listed) in priors.iter_mut().zip(&mut *places).zip(moves) {
-            let inputs = encoder.encode(listed);
-            let bias = |which: usize| biases[inputs.biases[which]];
-            *logit = (bias(0) + bias(1)) + (bias(2) + bias(3)) + bias(4);
-            *places = inputs.rows;
+        let logits = &mut self.logits[..moves.len().next_multiple_of(4)];
+        match units {
+            // The usual width gets a copy without the loop over blocks.
+            [block] => write_logits(simd, weights, &[*block], &self.moves, logits),
+            _ => write_logits(simd, weights, units, &self.moves, logits),
         }
-        let blocks = self.policy_units.iter().zip(weights.move_rows.as_chunks::<MOVE_ROWS>().0);
-        for (block, (units, rows)) in blocks.enumerate() {
-            for (product, &[origin, target, effect]) in products.iter_mut().zip(&*places) {
-                let mut sum = if block == 0 { PartialSum::ZERO } else { *product };
-                sum.add_product(units, &rows[origin].plus(&rows[target]).plus(&rows[effect]));
-                *product = sum;
+        softmax_by_blocks(simd, &mut self.logits, moves.len());
+        priors.copy_from_slice(&self.logits[..moves.len()]);
+    }
+}
+
+/// The softmax of the first `count` logits. Whole blocks need no loop for a remainder.
+#[inline(always)]
+fn softmax_by_blocks<S: Simd>(simd: S, logits: &mut [f32; PADDED_MOVES + LANES], count: usize) {
+    logits[count..][..LANES].fill(f32::MIN);
+    let vectors = logits[..count.next_multiple_of(LANES)].as_chunks_mut::<16>().0;
+    let (mut largest, mut sums) = (f32x16::splat(simd, f32::MIN), f32x16::splat(simd, 0.0));
+    for vector in &*vectors {
+        largest = largest.max(f32x16::load_array_ref(simd, vector));
+    }
+    let largest = largest.reduce_max();
+    for vector in &mut *vectors {
+        for logit in &mut *vector {
+            *logit = exp_of_negative(*logit - largest);
+        }
+        sums += f32x16::load_array_ref(simd, vector);
+    }
+    let scale = 1.0 / totals([sums; 4])[0];
+    for vector in vectors {
+        (f32x16::load_array_ref(simd, vector) * scale).store_array(vector);
+    }
+}
+
+/// Four moves at a time.
+#[inline(always)]
+fn write_logits<S: Simd>(
+    simd: S,
+    weights: &SparseWeights,
+    units: &[F32s],
+    moves: &EncodedMoves,
+    logits: &mut [f32],
+) {
+    let rows = &weights.move_rows.as_chunks::<MOVE_ROWS>().0[..units.len()];
+    let biases = &weights.move_biases[..MOVE_BIASES];
+    for (group, logits) in logits.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+        let (mut products, mut bias_sums) = ([f32x16::splat(simd, -0.0); 4], [0.0; 4]);
+        for member in 0..4 {
+            let inputs = moves.get(4 * group + member);
+            for (block, rows) in units.iter().zip(rows) {
+                let [origin, target, effect] = inputs.rows;
+                let (origin, target, effect) =
+                    (rows[origin].load(simd), rows[target].load(simd), rows[effect].load(simd));
+                let sum = [origin[0] + target[0] + effect[0], origin[1] + target[1] + effect[1]];
+                products[member] += partial_dot(block.load(simd), sum);
             }
+            let bias = |which: usize| biases[inputs.biases[which]];
+            bias_sums[member] = (bias(0) + bias(1)) + (bias(2) + bias(3)) + bias(4);
         }
-        for (logit, product) in priors.iter_mut().zip(products) {
-            *logit += product.total();
-        }
-        softmax(priors);
+        (f32x4::load_array(simd, bias_sums) + totals(products)).store_array(logits);
     }
 }

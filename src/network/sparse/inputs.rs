@@ -1,6 +1,11 @@
 //! What the sparse network sees of a position. Every input follows from the rules alone.
 
-use crate::game::{Attacks, Bitboard, Kind, Position, Promotion, Side, Square, Threats, king_steps};
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x32, u16x32};
+
+use super::counts::COUNTS;
+use super::lanes::{by_kind, meeting, where_set, widened};
+use crate::game::{Attacks, Bitboard, Kind, NO_KIND, Position, Promotion, Side, Threats, king_steps};
 use crate::network::view::View;
 
 /// Owner (mover first) × kind × square × attacked or not × defended or not.
@@ -8,11 +13,13 @@ pub(crate) const PIECE_INPUTS: usize = 2 * 6 * 64 * 4;
 /// The piece inputs, then the bits of [`PieceStates::globals`].
 pub(crate) const INPUTS: usize = PIECE_INPUTS + 64 * GLOBAL_WORDS;
 pub(super) const GLOBAL_WORDS: usize = 2;
+/// The input of an empty square, which has no weights.
+pub(super) const NO_PIECE: usize = INPUTS + COUNTS;
 /// The value has its own output rows for each of these buckets, by the number of pieces.
 pub(crate) const OUTPUT_BUCKETS: usize = 8;
 
 /// Who owns each piece, and whether it is attacked and defended.
-pub(crate) struct PieceStates {
+pub(super) struct PieceStates {
     own: Bitboard,
     attacked: Bitboard,
     defended: Bitboard,
@@ -29,33 +36,26 @@ impl PieceStates {
         }
     }
 
-    /// Sets that differ between two positions exactly on the squares whose input differs.
+    /// The input of each square, or [`NO_PIECE`].
     #[inline(always)]
-    pub fn planes(&self, position: &Position) -> [Bitboard; 6] {
-        let [padati, ratha, ashva, gaja, mantri, raja] = Kind::ALL.map(|kind| position.all(kind));
-        [
-            self.own,
-            self.attacked,
-            self.defended,
-            padati | ashva | mantri,
-            ratha | ashva | raja,
-            gaja | mantri | raja,
-        ]
-    }
-
-    /// The input of a square, or [`INPUTS`] if it is empty.
-    #[inline(always)]
-    pub fn input(&self, position: &Position, view: View, square: Square) -> usize {
-        position.kind_at(square).map_or(INPUTS, |kind| {
-            let piece = usize::from(!self.own.has(square)) * 6 + kind.index();
-            let state = usize::from(self.attacked.has(square)) * 2 + usize::from(self.defended.has(square));
-            (piece * 64 + view.place(square)) * 4 + state
-        })
+    pub fn inputs<S: Simd>(&self, simd: S, position: &Position, view: View) -> [u16; 64] {
+        let (board, mut inputs) = (position.kind_indices(), [0; 64]);
+        for first in [0, 32] {
+            let kinds = widened(u8x32::from_slice(simd, &board[first..first + 32]));
+            let squares = u16x32::from_fn(simd, |lane| (first + lane) as u16);
+            let mut input = (kinds * 64 + view.places(squares)) * 4;
+            for (set, step) in [(!self.own, 6 * 64 * 4), (self.attacked, 2), (self.defended, 1)] {
+                input += where_set::<S, u16x32<S>>(simd, set.0 >> first, step);
+            }
+            let input = kinds.simd_eq(u16::from(NO_KIND)).select(u16x32::splat(simd, NO_PIECE as u16), input);
+            input.store_slice(&mut inputs[first..first + 32]);
+        }
+        inputs
     }
 
     /// The global features, which belong to no square: one to a bit.
     #[inline(always)]
-    pub fn globals(&self, position: &Position, threats: &Threats) -> [u64; GLOBAL_WORDS] {
+    pub fn globals<S: Simd>(&self, simd: S, position: &Position, threats: &Threats) -> [u64; GLOBAL_WORDS] {
         let mover = position.mover();
         let mut general = 1 << quiet_sixteenths(position);
         general |= position.roll().map_or(0, |kind| 1 << (16 + kind.index()));
@@ -64,13 +64,13 @@ impl PieceStates {
 
         // Owner × kind attacked (no Padati) × kind of attacker.
         let mut attacks = 0;
-        for square in self.attacked & !position.all(Kind::Padati) {
-            let (owner, enemy) =
-                if self.own.has(square) { (0, &threats.opponent) } else { (5, &threats.mover) };
-            let victim = position.kind_at(square).map_or(0, |kind| kind.index() - 1);
-            let kinds =
-                (0..6).fold(0, |kinds, kind| kinds | u64::from(enemy.by_kind[kind].has(square)) << kind);
-            attacks |= kinds << (6 * (owner + victim));
+        for (owner, (side, enemy)) in
+            [(mover, &threats.opponent), (!mover, &threats.mover)].into_iter().enumerate()
+        {
+            let reach = by_kind(simd, enemy);
+            for (victim, &kind) in Kind::ALL[1..].iter().enumerate() {
+                attacks |= (meeting(reach, position.pieces(side, kind)) & 63) << (6 * (5 * owner + victim));
+            }
         }
         [general, attacks]
     }
@@ -119,8 +119,11 @@ pub(crate) fn active_inputs(
     threats: &Threats,
     view: View,
 ) -> impl Iterator<Item = usize> {
-    let board = PieceStates::new(position, threats);
-    let globals = board.globals(position, threats).into_iter().zip([PIECE_INPUTS, PIECE_INPUTS + 64]);
+    let states = PieceStates::new(position, threats);
+    let (pieces, globals) = fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
+        (states.inputs(simd, position, view), states.globals(simd, position, threats))
+    });
+    let globals = globals.into_iter().zip([PIECE_INPUTS, PIECE_INPUTS + 64]);
     let globals = globals.flat_map(|(bits, first)| Bitboard(bits).map(move |bit| first + bit.index()));
-    position.occupied().map(move |square| board.input(position, view, square)).chain(globals)
+    position.occupied().map(move |square| usize::from(pieces[square.index()])).chain(globals)
 }

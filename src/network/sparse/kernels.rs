@@ -2,63 +2,41 @@
 
 use std::sync::Arc;
 
+use fearless_simd::{Level, dispatch};
+
 use super::forward::Forward;
 use super::weights::SparseWeights;
 use crate::game::{Move, Position, Threats};
 use crate::network::{DirectEvaluator, Wdl};
 
-/// The forward pass for one instruction set. Only [`Kernel::available`] makes one, so holding one
-/// proves that this processor can run it.
+/// An instruction set that this processor runs.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    #[cfg_attr(not(any(test, all(feature = "torch", feature = "store"))), allow(dead_code))]
     pub name: &'static str,
-    value: unsafe fn(&mut Forward, &Position, &Threats) -> Wdl,
-    policy: unsafe fn(&mut Forward, &Position, &Threats, &[Move], &mut [f32]),
-}
-
-/// The kernel for those processor features, if `$detected` finds them all.
-macro_rules! kernel {
-    ($name:literal $(, $detected:ident: $($feature:tt),+)?) => {{
-        $($(#[target_feature(enable = $feature)])+)?
-        fn value(forward: &mut Forward, position: &Position, threats: &Threats) -> Wdl {
-            forward.value(position, threats)
-        }
-        $($(#[target_feature(enable = $feature)])+)?
-        fn policy(forward: &mut Forward, position: &Position, threats: &Threats, moves: &[Move], priors: &mut [f32]) {
-            forward.policy(position, threats, moves, priors);
-        }
-        (true $($(&& std::arch::$detected!($feature))+)?).then_some(Kernel { name: $name, value, policy })
-    }};
+    level: Level,
 }
 
 impl Kernel {
-    /// The kernels that this processor runs, fastest first.
+    /// Fastest first.
     pub fn available() -> Vec<Self> {
-        let kernels = [
+        let levels = [
             #[cfg(target_arch = "x86_64")]
-            kernel!("avx512", is_x86_feature_detected: "avx512f", "avx512bw", "avx512vl", "bmi1", "bmi2", "popcnt"),
+            ("avx512", Level::new().as_avx512().map(Level::Avx512)),
             #[cfg(target_arch = "x86_64")]
-            kernel!("avx2", is_x86_feature_detected: "avx2", "bmi1", "bmi2", "popcnt"),
-            #[cfg(target_arch = "aarch64")]
-            kernel!("neon", is_aarch64_feature_detected: "neon"),
-            kernel!("portable"),
+            ("avx2", Level::new().as_avx2().map(Level::Avx2)),
+            #[cfg(target_arch = "x86_64")]
+            ("sse4.2", Level::new().as_sse4_2().map(Level::Sse4_2)),
+            ("portable", Some(Level::baseline())),
         ];
-        #[cfg_attr(not(target_arch = "x86_64"), allow(unused_mut))]
-        let mut kernels: Vec<Self> = kernels.into_iter().flatten().collect();
-        // Processors from before VBMI2 lower their clock for 512-bit work, and lose more than they gain.
-        #[cfg(target_arch = "x86_64")]
-        if kernels[0].name == "avx512" && !std::arch::is_x86_feature_detected!("avx512vbmi2") {
-            kernels.swap(0, 1);
-        }
-        kernels
+        levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
     }
 }
 
 /// Evaluates positions with a sparse network, on one thread.
 pub(crate) struct Nnue {
     forward: Forward,
-    kernel: Kernel,
+    level: Level,
 }
 
 impl Nnue {
@@ -67,20 +45,24 @@ impl Nnue {
     }
 
     pub fn with_kernel(weights: &Arc<SparseWeights>, kernel: Kernel) -> Self {
-        Self { forward: Forward::new(weights.clone()), kernel }
+        Self { forward: Forward::new(weights.clone()), level: kernel.level }
     }
 }
 
+// Out of line, or each instruction set's search would hold a copy of every kernel.
 impl DirectEvaluator for Nnue {
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, position: &Position, threats: &Threats) -> Wdl {
-        // SAFETY: the function needs only the processor features that were detected for its kernel.
-        unsafe { (self.kernel.value)(&mut self.forward, position, threats) }
+        Wdl::from_odds(self.odds(position, threats))
     }
 
-    #[inline]
+    #[inline(never)]
+    fn odds(&mut self, position: &Position, threats: &Threats) -> [f32; 3] {
+        dispatch!(self.level, simd => self.forward.odds(simd, position, threats))
+    }
+
+    #[inline(never)]
     fn policy(&mut self, position: &Position, threats: &Threats, moves: &[Move], priors: &mut [f32]) {
-        // SAFETY: as in `value`.
-        unsafe { (self.kernel.policy)(&mut self.forward, position, threats, moves, priors) }
+        dispatch!(self.level, simd => self.forward.policy(simd, (position, threats), moves, priors));
     }
 }

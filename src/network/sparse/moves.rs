@@ -1,6 +1,10 @@
 //! What the sparse network sees of a move.
 
-use crate::game::{Bitboard, Kind, Move, Position, Threats};
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x32, u8x64, u16x32, u64x8};
+
+use super::lanes::{LANES, meeting, where_set, widened};
+use crate::game::{Bitboard, Kind, MAX_MOVES, Move, NO_KIND, Position, Threats};
 use crate::network::view::View;
 
 /// The six kinds and the lone Raja.
@@ -29,98 +33,181 @@ pub(crate) struct MoveInputs {
     pub biases: [usize; BIASES_PER_MOVE],
 }
 
-/// Each bit of a byte moved to a byte of its own.
-static SPREAD: [u64; 256] = {
-    let mut table = [0; 256];
-    let mut entry = 0;
-    while entry < 256 * 8 {
-        table[entry / 8] |= ((entry / 8) as u64 >> (entry % 8) & 1) << (entry % 8 * 8);
-        entry += 1;
-    }
-    table
-};
+/// Moves are described a whole vector at a time.
+pub(super) const PADDED_MOVES: usize = MAX_MOVES.next_multiple_of(LANES);
 
-/// Describes the moves of one position.
-pub(crate) struct MoveEncoder<'a> {
-    position: &'a Position,
-    threats: &'a Threats,
-    view: View,
-    /// The opponent's pieces, by kind.
-    victims: [Bitboard; 6],
-    /// Those that nothing defends, apart from the Raja.
-    undefended: Bitboard,
-    /// The mover's pieces that are attacked.
-    threatened: Bitboard,
-    /// The mover's pieces that alone defend one of those.
-    sole_defenders: Bitboard,
-    /// For each square, a bit for each kind of enemy piece that attacks it.
-    attackers: [u8; 64],
-    lone: usize,
+// The low bits of a square's state are the kind on it.
+const KIND_BITS: u16 = 7;
+const DEFENDED_BIT: u32 = 3;
+const DEFENDED_TWICE_BIT: u32 = 4;
+const ATTACKED_TWICE_BIT: u32 = 5;
+/// Its piece alone defends one that is attacked.
+const SOLE_DEFENDER_BIT: u32 = 6;
+
+// The low bits of what a piece will reach are the kinds of enemy pieces.
+const ENEMY_KINDS_BITS: u16 = 63;
+const UNDEFENDED_ENEMY_BIT: u32 = 6;
+const THREATENED_FRIEND_BIT: u32 = 7;
+
+/// The [`MoveInputs`] of one position's moves, by column. Those past its last move are left over
+/// from other positions, and in range.
+#[derive(bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct EncodedMoves {
+    rows: [[u16; PADDED_MOVES]; 3],
+    biases: [[u16; PADDED_MOVES]; BIASES_PER_MOVE],
+    origins: [u8; PADDED_MOVES],
+    targets: [u8; PADDED_MOVES],
+    /// What the piece will attack and defend.
+    reached: [u8; PADDED_MOVES],
 }
 
-impl<'a> MoveEncoder<'a> {
-    #[inline(always)]
-    pub fn new(position: &'a Position, threats: &'a Threats, view: View) -> Self {
-        let (mover, rules) = (position.mover(), position.rules());
-        let (mut victims, mut ranks) = ([Bitboard::EMPTY; 6], [0_u64; 8]);
-        for kind in Kind::ALL {
-            victims[kind.index()] = position.pieces(!mover, kind);
-            for (rank, byte) in ranks.iter_mut().zip(threats.opponent.by_kind[kind.index()].0.to_le_bytes()) {
-                *rank |= SPREAD[usize::from(byte)] << kind.index();
-            }
-        }
-        let attackers = bytemuck::cast(ranks.map(u64::to_le));
-        let undefended = position.army(!mover) & !threats.opponent.once & !position.all(Kind::Raja);
-        let (threatened, mut sole_defenders) =
-            (position.army(mover) & threats.opponent.once, Bitboard::EMPTY);
-        for defended_piece in threatened & threats.mover.once & !threats.mover.twice {
-            sole_defenders |= position.attackers(mover, defended_piece, position.occupied());
-        }
-        let lone = usize::from(rules.is_lone(mover));
-        Self { position, threats, view, victims, undefended, threatened, sole_defenders, attackers, lone }
+impl EncodedMoves {
+    pub fn new() -> Box<Self> {
+        bytemuck::zeroed_box()
+    }
+
+    /// The inputs of each move, for training.
+    #[cfg(any(test, feature = "torch"))]
+    pub fn inputs(
+        &mut self,
+        seen: (&Position, &Threats, View),
+        moves: &[Move],
+    ) -> impl Iterator<Item = MoveInputs> {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), simd => self.encode(simd, seen, moves));
+        (0..moves.len()).map(|place| self.get(place))
     }
 
     #[inline(always)]
-    pub fn encode(&self, listed: Move) -> MoveInputs {
-        let (from, to) = (listed.from(), listed.to());
-        let Some(kind) = self.position.kind_at(from).filter(|_| !listed.is_pass()) else {
-            return MoveInputs { rows: [MOVE_ROWS - 1; 3], biases: [MOVE_BIASES - 1; BIASES_PER_MOVE] };
-        };
-        let mover = kind.index() + self.lone;
-        let victim = self.position.kind_at(to).map_or(6, Kind::index);
-        let reach = self.position.attacks_after(listed, kind);
-        let mut hits = 0;
-        for (index, &pieces) in self.victims.iter().enumerate() {
-            hits |= usize::from(reach.meets(pieces)) << index;
-        }
-        let check = hits >> Kind::Raja.index();
-        // A piece covers the square that it moves to, unless it is a Padati stepping forward.
-        let steps = kind == Kind::Padati && victim == 6;
-        let supported =
-            usize::from(if steps { self.threats.mover.once } else { self.threats.mover.twice }.has(to));
-        let defended = usize::from(self.threats.mover.once.has(from));
-        let [at_origin, at_target] =
-            [from, to].map(|square| usize::from(self.attackers[square.index()] & 63));
-        let contested = usize::from(at_target != 0) * 2 + supported;
-        let guarding = usize::from(reach.meets(self.threatened & !from.bit())) * 4
-            + usize::from(self.sole_defenders.has(from)) * 2
-            + usize::from(self.threats.opponent.twice.has(to));
+    pub(super) fn get(&self, place: usize) -> MoveInputs {
+        let at = |column: &[u16; PADDED_MOVES]| usize::from(column[place % PADDED_MOVES]);
+        let ([origin, target, effect], [exchange, at_target, at_origin, threat, guard]) =
+            (&self.rows, &self.biases);
         MoveInputs {
-            rows: [
-                mover * 64 + self.view.place(from),
-                TARGET_ROWS + mover * 64 + self.view.place(to),
-                EFFECT_ROWS + victim * 2 + check,
-            ],
-            biases: [
-                (mover * VICTIMS + victim) * 8 + check * 4 + contested,
-                TARGET_BIASES + (mover * 64 + at_target) * 2 + supported,
-                ORIGIN_BIASES + (mover * 64 + at_origin) * 2 + defended,
-                THREAT_BIASES
-                    + (mover * 64 + hits) * 4
-                    + (contested & 2)
-                    + usize::from(reach.meets(self.undefended)),
-                GUARD_BIASES + (mover * 8 + guarding) * 4 + contested,
-            ],
+            rows: [at(origin), at(target), at(effect)],
+            biases: [at(exchange), at(at_target), at(at_origin), at(threat), at(guard)],
         }
     }
+
+    #[inline(always)]
+    pub(super) fn encode<S: Simd>(
+        &mut self,
+        simd: S,
+        (position, threats, view): (&Position, &Threats, View),
+        moves: &[Move],
+    ) {
+        self.find_reach(simd, position, threats, moves);
+        let tables = [square_states(simd, position, threats), attacking_kinds(simd, threats)];
+        let lone = u16::from(position.rules().is_lone(position.mover()));
+        for first in (0..moves.len().min(PADDED_MOVES)).step_by(LANES) {
+            self.encode_vector(first, tables, view, lone);
+        }
+    }
+
+    /// The one step that goes move by move.
+    #[inline(always)]
+    fn find_reach<S: Simd>(&mut self, simd: S, position: &Position, threats: &Threats, moves: &[Move]) {
+        let (mover, mut sets) = (position.mover(), [0; 8]);
+        for kind in Kind::ALL {
+            sets[kind.index()] = position.pieces(!mover, kind).0;
+        }
+        sets[UNDEFENDED_ENEMY_BIT as usize] =
+            (position.army(!mover) & !threats.opponent.once & !position.all(Kind::Raja)).0;
+        sets[THREATENED_FRIEND_BIT as usize] = (position.army(mover) & threats.opponent.once).0;
+        let (sets, jumps) = (u64x8::load_array(simd, sets), position.rules().jump_tables(mover));
+        for (place, &listed) in (0..PADDED_MOVES).zip(moves) {
+            let (from, to) = (listed.from(), listed.to());
+            let kind = position.kind_at(from).unwrap_or(Kind::Raja);
+            let reach = match jumps[kind.index()] {
+                Some(table) if listed.promotion().is_none() => table[to.index()],
+                _ => position.attacks_after(listed, kind),
+            };
+            (self.origins[place], self.targets[place]) = (from.index() as u8, to.index() as u8);
+            self.reached[place] = meeting(sets, reach & !from.bit()) as u8;
+        }
+    }
+
+    #[inline(always)]
+    fn encode_vector<S: Simd>(
+        &mut self,
+        first: usize,
+        [states, attackers]: [u8x64<S>; 2],
+        view: View,
+        lone: u16,
+    ) {
+        let (simd, lanes) = (states.token(), first..first + LANES);
+        let from = u8x32::from_slice(simd, &self.origins[lanes.clone()]);
+        let to = u8x32::from_slice(simd, &self.targets[lanes.clone()]);
+        let reached = widened(u8x32::from_slice(simd, &self.reached[lanes.clone()]));
+        let (origin, target) = (look_up(states, from), look_up(states, to));
+        let (at_origin, at_target) = (look_up(attackers, from), look_up(attackers, to));
+        let (from, to) = (widened(from), widened(to));
+
+        let (kind, victim, hits) = (origin & KIND_BITS, target & KIND_BITS, reached & ENEMY_KINDS_BITS);
+        let (mover, check) = (kind + lone, hits >> Kind::Raja as u32);
+        // A piece covers the square that it moves to, unless it is a Padati stepping forward.
+        let steps = kind.simd_eq(Kind::Padati as u16) & victim.simd_eq(u16::from(NO_KIND));
+        let supported = steps.select(target >> DEFENDED_BIT, target >> DEFENDED_TWICE_BIT) & 1;
+        let attacked = at_target.min(1) * 2;
+        let contested = attacked + supported;
+        let guarding = (reached >> THREATENED_FRIEND_BIT) * 4
+            + (origin >> SOLE_DEFENDER_BIT & 1) * 2
+            + (target >> ATTACKED_TWICE_BIT & 1);
+        let rows = [
+            mover * 64 + view.places(from),
+            mover * 64 + view.places(to) + TARGET_ROWS as u16,
+            victim * 2 + check + EFFECT_ROWS as u16,
+        ];
+        let biases = [
+            (mover * VICTIMS as u16 + victim) * 8 + check * 4 + contested,
+            (mover * 64 + at_target) * 2 + supported + TARGET_BIASES as u16,
+            (mover * 64 + at_origin) * 2 + (origin >> DEFENDED_BIT & 1) + ORIGIN_BIASES as u16,
+            (mover * 64 + hits) * 4 + attacked + (reached >> UNDEFENDED_ENEMY_BIT & 1) + THREAT_BIASES as u16,
+            (mover * 8 + guarding) * 4 + contested + GUARD_BIASES as u16,
+        ];
+
+        let is_pass = from.simd_eq(to) | kind.simd_eq(u16::from(NO_KIND));
+        for (column, indices) in self.rows.iter_mut().zip(rows) {
+            let of_pass = u16x32::splat(simd, MOVE_ROWS as u16 - 1);
+            is_pass.select(of_pass, indices).store_slice(&mut column[lanes.clone()]);
+        }
+        for (column, indices) in self.biases.iter_mut().zip(biases) {
+            let of_pass = u16x32::splat(simd, MOVE_BIASES as u16 - 1);
+            is_pass.select(of_pass, indices).store_slice(&mut column[lanes.clone()]);
+        }
+    }
+}
+
+#[inline(always)]
+fn look_up<S: Simd>(table: u8x64<S>, squares: u8x32<S>) -> u16x32<S> {
+    let (low, high) = table.split();
+    widened(low.concat_swizzle_dyn(high, squares))
+}
+
+#[inline(always)]
+fn square_states<S: Simd>(simd: S, position: &Position, threats: &Threats) -> u8x64<S> {
+    let (mover, mut sole_defenders) = (position.mover(), Bitboard::EMPTY);
+    for piece in position.army(mover) & threats.opponent.once & threats.mover.once & !threats.mover.twice {
+        sole_defenders |= position.attackers(mover, piece, position.occupied());
+    }
+    let mut states = u8x64::load_array(simd, position.kind_indices());
+    for (set, bit) in [
+        (threats.mover.once, DEFENDED_BIT),
+        (threats.mover.twice, DEFENDED_TWICE_BIT),
+        (threats.opponent.twice, ATTACKED_TWICE_BIT),
+        (sole_defenders, SOLE_DEFENDER_BIT),
+    ] {
+        states |= where_set::<S, u8x64<S>>(simd, set.0, 1 << bit);
+    }
+    states
+}
+
+/// For each square, a bit for each kind of enemy piece that attacks it.
+#[inline(always)]
+fn attacking_kinds<S: Simd>(simd: S, threats: &Threats) -> u8x64<S> {
+    let mut kinds = u8x64::splat(simd, 0);
+    for (kind, squares) in threats.opponent.by_kind.iter().enumerate() {
+        kinds |= where_set::<S, u8x64<S>>(simd, squares.0, 1 << kind);
+    }
+    kinds
 }

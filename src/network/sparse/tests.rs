@@ -34,7 +34,10 @@ fn plain_value(tensors: &Tensors, position: &Position) -> (Wdl, f32) {
         let row = weights("value.weight", 3 * output_bucket(position) + outcome);
         sums.iter().zip(row).map(|(sum, weight)| sum.clamp(0.0, 1.0).powi(2) * weight).sum()
     };
-    (Wdl::from_logits([0, 1, 2].map(logit)), sums.iter().fold(0.0, |largest, sum| sum.abs().max(largest)))
+    (
+        Wdl::from_odds([0, 1, 2].map(logit).map(f32::exp)),
+        sums.iter().fold(0.0, |largest, sum| sum.abs().max(largest)),
+    )
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! History heuristics: how often each move has cut off lately.
 
 use crate::game::{Kind, Move, Position, Threats};
+use crate::search::prefetch::prefetch;
 use crate::search::tunables::Params;
 
 /// An entry approaches but never passes this.
@@ -116,6 +117,16 @@ impl History {
 }
 
 impl NodeHistory<'_> {
+    /// Starts fetching the tables of the last two moves, which are seldom in the processor's cache.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        for table in &self.continuations[..2] {
+            for line in table.as_chunks::<32>().0 {
+                prefetch(line);
+            }
+        }
+    }
+
     /// How much more likely the move is than its prior says, in the units of an NLP.
     #[inline(always)]
     pub fn score(&self, listed: Move, params: &Params) -> i32 {

@@ -22,6 +22,7 @@ mod transposition;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
+use fearless_simd::{Level, Simd, dispatch};
 use root::RootMove;
 use score::{MATE, MAX_PLIES};
 use searcher::{Searcher, Shared, ThreadData};
@@ -86,6 +87,16 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
         request: Request<'_>,
         report: &mut dyn FnMut(&Analysis),
     ) -> Result<Analysis> {
+        dispatch!(Level::new(), simd => self.run_with(simd, game, request, report))
+    }
+
+    fn run_with<S: Simd>(
+        &mut self,
+        simd: S,
+        game: &Game,
+        request: Request<'_>,
+        report: &mut dyn FnMut(&Analysis),
+    ) -> Result<Analysis> {
         self.tt.begin_search();
         let limits = &request.limits;
         let shared = Shared {
@@ -100,8 +111,8 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
         let position = game.position();
         let mut history = PositionHistory::of(game);
         history.push(position);
-        let searcher = |thread| Searcher::new(&shared, thread, &self.params, history.clone());
-        let mut searchers: Vec<Searcher<'_, E>> = self.threads.iter_mut().map(searcher).collect();
+        let searcher = |thread| Searcher::new(simd, &shared, thread, &self.params, history.clone());
+        let mut searchers: Vec<Searcher<'_, E, S>> = self.threads.iter_mut().map(searcher).collect();
         let mut main_thread = searchers.swap_remove(0);
         std::thread::scope(|scope| {
             let spawned = searchers.into_iter().enumerate().try_for_each(|(index, mut helper)| {
@@ -116,7 +127,7 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
     }
 }
 
-impl<E: DirectEvaluator> Searcher<'_, E> {
+impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
     fn iterative_deepening(
         &mut self,
         position: &Position,

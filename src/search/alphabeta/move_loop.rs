@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use fearless_simd::Simd;
+
 use super::frame::{Best, Frame, Node};
 use super::late_moves::LateMove;
 use super::movepick::{MoveKind, MovePicker};
@@ -10,11 +12,14 @@ use super::searcher::Searcher;
 use crate::game::{Checks, Move, MoveList};
 use crate::network::{DirectEvaluator, MAX_CENTIPAWNS};
 
-impl<E: DirectEvaluator> Searcher<'_, E> {
+impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
     #[inline(always)]
     pub fn search_moves(&mut self, node: &Node<'_>, mut frame: Frame) -> Best {
         let (mut moves, mut tried, mut best) = (MoveList::new(), MoveList::new(), Best::NONE);
         self.thread.priors.prefetch(node.key);
+        if !node.tt_move().is_pass() {
+            self.thread.local_tt.prefetch(node.position.hash_after(node.tt_move()));
+        }
         node.position.list_moves(node.threats.opponent.once, &mut moves);
         (self.stack[frame.ply + 2].cutoffs, self.stack[frame.ply + 1].killer) = (0, Move::PASS);
 
@@ -33,9 +38,10 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
                 Continue(extension) => extension,
                 Break(score) => return Best::score_only(score),
             };
-            let next = self.make_move(node.position, frame, tt_move);
+            let depth = frame.depth - 1 + extension;
+            let next = self.make_move(node.position, frame.ply, tt_move, depth);
             self.stack[frame.ply + 1].double_extensions += i32::from(extension > 1);
-            let score = -self.negamax(&next, frame.child(frame.depth - 1 + extension));
+            let score = -self.negamax(&next, frame.child(depth));
             self.take_score(frame, tt_move, score, &mut best);
             tried.push(tt_move);
         }
@@ -84,7 +90,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         }
     }
 
-    /// Improves on `best` with every move but the TT move.
+    /// Improves on `best` with every move but the TT move. Its two callers share one copy.
     #[inline(always)]
     fn search_other_moves(
         &mut self,
@@ -94,8 +100,23 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         tried: &mut MoveList,
         best: &mut Best,
     ) {
+        self.simd.vectorize(
+            #[inline(always)]
+            move || self.pick_and_search(node, frame, moves, tried, best),
+        );
+    }
+
+    #[inline(always)]
+    fn pick_and_search(
+        &mut self,
+        node: &Node<'_>,
+        frame: Frame,
+        moves: &MoveList,
+        tried: &mut MoveList,
+        best: &mut Best,
+    ) {
         let (position, params, checks) = (node.position, self.params, Checks::new(node.position));
-        let mut picker = MovePicker::new();
+        let mut picker = MovePicker::new(self.simd);
 
         // Futility pruning: no quiet move can reach alpha, so the priors are not needed.
         let futility_score =
@@ -106,10 +127,11 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
             && !score::is_decisive(frame.alpha);
         if is_futile {
             best.score = best.score.max(futility_score);
-            picker.add_by_exchange(node, moves, Some(&checks), &self.shared.piece_values);
+            picker.add_captures_and_checks(node, moves, &checks, &self.shared.piece_values);
         } else {
-            let nlps = self.thread.priors.nlps(&mut self.thread.evaluator, node, moves);
             let history = self.thread.history.at(position, node.threats, self.stack.continuations(frame.ply));
+            history.prefetch();
+            let nlps = self.thread.priors.nlps(&mut self.thread.evaluator, node, moves);
             picker.add_by_priors(moves, nlps, &history, (self.stack[frame.ply].killer, frame.depth), params);
         }
 
@@ -138,6 +160,10 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
                     continue;
                 }
             }
+            // Searching this move leaves time to fetch the next one's entry.
+            if let Some((later, _)) = picker.peek() {
+                self.thread.local_tt.prefetch(position.hash_after(later));
+            }
             let window = Frame { alpha: frame.alpha.max(best.score), ..frame };
             let reduction = (best.score > -score::INFINITE)
                 .then(|| late.reduction(self.stack[frame.ply + 1].cutoffs, params));
@@ -159,11 +185,14 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         played: Move,
         reduction: Option<i32>,
     ) -> i32 {
-        let (next, depth) = (self.make_move(node.position, frame, played), frame.depth - 1);
-        if let Some(reduction) = reduction {
-            let reduction = if frame.alpha >= score::SHORT_MATE { 0 } else { reduction };
-            let (reduced, trial) =
-                ((depth - reduction).max(depth.min(1)), frame.null_window(frame.alpha + 1));
+        let depth = frame.depth - 1;
+        let reduced = match reduction {
+            Some(plies) if frame.alpha < score::SHORT_MATE => (depth - plies).max(depth.min(1)),
+            _ => depth,
+        };
+        let next = self.make_move(node.position, frame.ply, played, reduced);
+        if reduction.is_some() {
+            let trial = frame.null_window(frame.alpha + 1);
             self.stack[frame.ply + 1].reduction = depth - reduced;
             let mut score = -self.negamax(
                 &next,

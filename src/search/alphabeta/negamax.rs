@@ -1,22 +1,25 @@
 //! One node of the search: endings, the transposition table, the static evaluation, and storing the result.
 
+use fearless_simd::Simd;
+
 use super::correction::CorrectionKeys;
 use super::frame::{Best, Frame, Node};
 use super::score::{self, MATE, MAX_PLIES};
 use super::searcher::Searcher;
 use super::static_eval::RawEval;
 use super::transposition::{self, Bound, Entry};
-use crate::game::{EndingFilter, Move, MoveList, Position, Threats};
+use crate::game::{EndingFilter, Move, Position, Threats};
 use crate::network::{DirectEvaluator, MAX_CENTIPAWNS};
 use crate::search::Proof;
-use crate::search::dispatch::with_best_instructions;
 
-impl<E: DirectEvaluator> Searcher<'_, E> {
+impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
     /// The score of a position for its mover; meaningless once `aborted`.
+    #[inline(always)]
     pub fn negamax(&mut self, position: &Position, frame: Frame) -> i32 {
-        with_best_instructions(
+        // The newer instructions reach only what is inlined into this call.
+        self.simd.vectorize(
             #[inline(always)]
-            || self.search_node(position, frame),
+            move || self.search_node(position, frame),
         )
     }
 
@@ -61,7 +64,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let correction = self.thread.corrections.of(correction_keys, params);
         let raw_eval = match tt_entry {
             Some(entry) => entry.raw_eval,
-            None => RawEval::of(self.thread.evaluator.value(position, &threats)),
+            None => RawEval::of(self.thread.evaluator.odds(position, &threats)),
         };
         if ply >= MAX_PLIES {
             return raw_eval.centipawns();
@@ -143,12 +146,20 @@ fn best_ending(
     if !filter.may_pass_any(position, threats) {
         return repetition;
     }
-    let mut moves = MoveList::new();
-    position.list_moves(threats.opponent.once, &mut moves);
+    best_ending_among_moves(position, &filter, ply)
+        .into_iter()
+        .chain(repetition)
+        .max_by_key(|best| best.score)
+}
+
+/// Out of line, since few nodes need it.
+#[inline(never)]
+fn best_ending_among_moves(position: &Position, filter: &EndingFilter, ply: usize) -> Option<Best> {
+    let moves = position.move_list();
     let ending = |&played: &Move| {
         let proof = Proof::of(position.after(played).outcome()?, position.mover());
         Some(Best { score: score::of_ending(proof, ply + 1), played })
     };
     let endings = moves.iter().filter(|&&played| filter.passes(position, played)).filter_map(ending);
-    endings.chain(repetition).max_by_key(|best| best.score)
+    endings.max_by_key(|best| best.score)
 }

@@ -1,15 +1,17 @@
 //! What spares a node its move loop: reverse futility pruning, null move pruning and ProbCut.
 
+use fearless_simd::Simd;
+
 use super::frame::{Best, Frame, Node};
 use super::movepick::MovePicker;
 use super::score;
 use super::searcher::Searcher;
-use crate::game::{Kind, Move, MoveList};
+use crate::game::{Kind, Move};
 use crate::network::DirectEvaluator;
 
 const PROBCUT_REDUCTION: i32 = 4;
 
-impl<E: DirectEvaluator> Searcher<'_, E> {
+impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
     /// The depth to search a node to, now that its static evaluation is known.
     #[inline(always)]
     pub fn adjusted_depth(&self, node: &Node<'_>, frame: Frame) -> i32 {
@@ -73,7 +75,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         let reduction =
             (params.nmp_base() + params.nmp_depth() * frame.depth + params.nmp_lead() * lead.min(300) / 100)
                 / 100;
-        let next = self.make_move(position, frame, Move::PASS);
+        let next = self.make_move(position, frame.ply, Move::PASS, frame.depth - reduction);
         let score = -self.negamax(&next, frame.child(frame.depth - reduction));
         (score >= frame.beta).then_some(if score::is_decisive(score) { frame.beta } else { score })
     }
@@ -89,11 +91,10 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
         if frame.depth < self.params.probcut_min_depth() || is_refuted || node.eval < frame.beta {
             return None;
         }
-        let (mut moves, mut picker) = (MoveList::new(), MovePicker::new());
-        position.list_moves(node.threats.opponent.once, &mut moves);
-        picker.add_by_exchange(node, &moves, None, &self.shared.piece_values);
+        let mut picker = MovePicker::new(self.simd);
+        picker.add_captures(node, &self.shared.piece_values);
         for (played, _) in picker.by_ref().take_while(|&(_, loss)| loss < 0) {
-            let (next, trial) = (self.make_move(position, frame, played), frame.null_window(bound));
+            let (next, trial) = (self.make_move(position, frame.ply, played, 0), frame.null_window(bound));
             if -self.negamax(&next, trial.child(0)) >= bound {
                 let score = -self.negamax(&next, trial.child(frame.depth - PROBCUT_REDUCTION));
                 if score >= bound {

@@ -1,13 +1,14 @@
 //! Quiescence search: past the last ply of depth, only captures and evasions of a check.
 
+use fearless_simd::Simd;
+
 use super::frame::{Best, Frame, Node};
 use super::movepick::MovePicker;
 use super::score;
 use super::searcher::Searcher;
-use crate::game::MoveList;
 use crate::network::DirectEvaluator;
 
-impl<E: DirectEvaluator> Searcher<'_, E> {
+impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
     #[inline(always)]
     pub fn quiescence(&mut self, node: &Node<'_>, frame: Frame) -> Best {
         // Stand pat, and delta pruning. The network sees what hangs, so its score already holds
@@ -27,9 +28,8 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
     fn search_noisy_moves(&mut self, node: &Node<'_>, frame: Frame) -> Best {
         let (position, params) = (node.position, self.params);
         let mut best = if node.in_check { Best::NONE } else { Best::score_only(node.eval) };
-        let (mut moves, mut picker) = (MoveList::new(), MovePicker::new());
-        position.list_moves(node.threats.opponent.once, &mut moves);
-        picker.add_by_exchange(node, &moves, None, &self.shared.piece_values);
+        let mut picker = MovePicker::new(self.simd);
+        picker.add_captures(node, &self.shared.piece_values);
         for (count, (played, loss)) in picker.by_ref().enumerate() {
             // SEE pruning and a limit on moves, once some move is known to avoid mate.
             let is_mated = score::is_decisive(best.score.min(0));
@@ -37,7 +37,7 @@ impl<E: DirectEvaluator> Searcher<'_, E> {
                 break;
             }
             let (next, window) = (
-                self.make_move(position, frame, played),
+                self.make_move(position, frame.ply, played, 0),
                 Frame { alpha: frame.alpha.max(best.score), ..frame },
             );
             let score = -self.negamax(&next, window.child(frame.depth - 1));

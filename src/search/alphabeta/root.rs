@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use fearless_simd::Simd;
+
 use super::frame::{Frame, Node};
 use super::late_moves::LateMove;
 use super::movepick::MoveKind;
@@ -25,7 +27,7 @@ pub(super) struct RootMove {
     pub pv: Pv,
 }
 
-impl<E: DirectEvaluator> Searcher<'_, E> {
+impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
     /// The root's moves, likeliest first.
     pub fn root_moves(&mut self, position: &Position) -> Vec<RootMove> {
         let (moves, threats) = (position.move_list(), Threats::of(position));

@@ -62,10 +62,12 @@ impl<E> ThreadData<E> {
     }
 }
 
-pub(super) struct Searcher<'a, E> {
+pub(super) struct Searcher<'a, E, S> {
     pub shared: &'a Shared<'a>,
     pub thread: &'a mut ThreadData<E>,
     pub params: &'a Params,
+    /// The instruction set.
+    pub simd: S,
     /// The game's and the line's positions before the present one.
     pub positions: PositionHistory,
     pub stack: Stack,
@@ -75,8 +77,9 @@ pub(super) struct Searcher<'a, E> {
     pub aborted: bool,
 }
 
-impl<'a, E> Searcher<'a, E> {
+impl<'a, E, S> Searcher<'a, E, S> {
     pub fn new(
+        simd: S,
         shared: &'a Shared<'a>,
         thread: &'a mut ThreadData<E>,
         params: &'a Params,
@@ -87,6 +90,7 @@ impl<'a, E> Searcher<'a, E> {
             shared,
             thread,
             params,
+            simd,
             positions,
             stack: Stack::new(),
             pv: PvTable::new(),
@@ -96,16 +100,17 @@ impl<'a, E> Searcher<'a, E> {
         }
     }
 
-    /// Makes a move, or with the pass a null move, and notes it on the stack.
+    /// Makes a move, or with the pass a null move, and notes it on the stack. `depth` is that of the
+    /// search that comes next.
     #[inline(always)]
-    pub fn make_move(&mut self, position: &Position, frame: Frame, played: Move) -> Position {
+    pub fn make_move(&mut self, position: &Position, ply: usize, played: Move, depth: i32) -> Position {
         let hash = position.hash_after(played);
         self.thread.local_tt.prefetch(hash);
-        if frame.depth > self.params.shared_tt_min_depth() {
+        if depth >= self.params.shared_tt_min_depth() {
             self.shared.tt.prefetch(hash);
         }
-        let Ply { plies_from_null, double_extensions, .. } = self.stack[frame.ply];
-        let child = &mut self.stack[frame.ply + 1];
+        let Ply { plies_from_null, double_extensions, .. } = self.stack[ply];
+        let child = &mut self.stack[ply + 1];
         (child.last, child.plies_from_null) = match played {
             Move::PASS => (PieceTo::NONE, 0),
             _ => (PieceTo::of(position, played), plies_from_null + 1),

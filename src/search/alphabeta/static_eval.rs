@@ -1,6 +1,6 @@
 //! The network's verdict on a position, as alpha-beta uses and stores it.
 
-use crate::network::Wdl;
+use crate::network::MAX_CENTIPAWNS;
 
 const SHARPNESS_LEVELS: i16 = 8;
 /// The level of a level middlegame.
@@ -12,14 +12,16 @@ const USUAL_SHARPNESS: i32 = 6;
 pub(super) struct RawEval(i16);
 
 impl RawEval {
+    /// From the odds of a win, a draw and a loss. The whole node waits for this, so it avoids the
+    /// divisions and the library call of [`Wdl::centipawns`](crate::network::Wdl::centipawns).
     #[inline(always)]
-    pub fn of(wdl: Wdl) -> Self {
+    pub fn of([win, draw, loss]: [f32; 3]) -> Self {
+        let (ours, theirs) = (win + draw / 2.0, loss + draw / 2.0);
+        let centipawns = ((log2(ours) - log2(theirs)) * (400.0 * std::f32::consts::LOG10_2)) as i32;
         // How fast the score moves with an advantage: 1 where draws do not occur, 0 in a dead draw.
-        let expected = wdl.win + wdl.draw / 2.0;
-        let slope = (wdl.win * (1.0 - wdl.win) + wdl.loss * (1.0 - wdl.loss))
-            / (2.0 * expected * (1.0 - expected) + f32::EPSILON);
+        let slope = (win * (draw + loss) + loss * (draw + win)) / (2.0 * ours * theirs + f32::EPSILON);
         let level = ((slope * f32::from(SHARPNESS_LEVELS)) as i16).clamp(0, SHARPNESS_LEVELS - 1);
-        Self(wdl.centipawns() as i16 * SHARPNESS_LEVELS + level)
+        Self(centipawns.clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS) as i16 * SHARPNESS_LEVELS + level)
     }
 
     #[inline(always)]
@@ -35,9 +37,26 @@ impl RawEval {
     }
 }
 
+/// Within 0.002, which is a quarter of a centipawn: the exponent, and a cubic in the mantissa.
+#[inline(always)]
+fn log2(number: f32) -> f32 {
+    const MANTISSA: u32 = (1 << 23) - 1;
+    let linear = (number.to_bits() as i32 - 1_f32.to_bits() as i32) as f32 / (1 << 23) as f32;
+    let rest = f32::from_bits(number.to_bits() & MANTISSA | 1_f32.to_bits()) - 1.0;
+    linear + (rest * (1.0 - rest)) * (0.4229 - 0.1563 * rest)
+}
+
 #[cfg(test)]
 mod tests {
-    use super::{RawEval, Wdl};
+    use super::{RawEval, log2};
+    use crate::network::Wdl;
+
+    #[test]
+    fn the_fast_logarithm_follows_the_real_one() {
+        for number in (-4000..100).map(|step| 1.01_f32.powi(step)) {
+            assert!((log2(number) - number.log2()).abs() < 2e-3, "{number}");
+        }
+    }
 
     #[test]
     fn the_score_survives_packing_and_drawishness_follows_the_chance_of_a_draw() {
@@ -51,7 +70,7 @@ mod tests {
             (0.02, 0.9, -1),
         ] {
             let wdl = Wdl { win, draw: 1.0 - win - loss, loss };
-            let packed = RawEval::of(wdl);
+            let packed = RawEval::of([wdl.win, wdl.draw, wdl.loss].map(|chance| 2.5 * chance));
             assert_eq!(
                 (packed.centipawns(), packed.drawishness()),
                 (wdl.centipawns(), drawishness),

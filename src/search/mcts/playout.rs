@@ -4,6 +4,7 @@
 //! and keeps many playouts waiting at their leaves.
 
 use arrayvec::ArrayVec;
+use fearless_simd::{Level, dispatch};
 
 use super::node::Node;
 use super::puct::Puct;
@@ -12,7 +13,6 @@ use super::tree::Tree;
 use crate::game::{EndingFilter, Lookback, MAX_MOVES, Move, MoveList, Position, PositionHistory, Threats};
 use crate::network::{DirectEvaluator, Wdl};
 use crate::search::Proof;
-use crate::search::dispatch::with_best_instructions;
 
 /// What a playout needs in order to go on.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -127,13 +127,10 @@ impl Tree {
         puct: &Puct,
     ) {
         self.make_room(2);
-        with_best_instructions(
-            #[inline(always)]
-            || {
-                self.begin(playout, through);
-                self.complete(playout, evaluator, puct);
-            },
-        );
+        dispatch!(Level::new(), _ => {
+            self.begin(playout, through);
+            self.complete(playout, evaluator, puct);
+        });
     }
 
     /// Gives the root its own value and its children, if it lacks them.

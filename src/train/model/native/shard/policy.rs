@@ -2,7 +2,7 @@
 
 use super::{Block, MOVE_GROUP, PartialSum, Shard, Term, Weights, cross_entropy};
 use crate::game::{MAX_MOVES, MoveList, Threats};
-use crate::network::sparse::moves::{BIASES_PER_MOVE, MOVE_BIASES, MOVE_ROWS, MoveEncoder, MoveInputs};
+use crate::network::sparse::moves::{BIASES_PER_MOVE, EncodedMoves, MOVE_BIASES, MOVE_ROWS, MoveInputs};
 use crate::network::view::Orientation;
 use crate::train::data::window::Example;
 
@@ -14,6 +14,7 @@ struct MoveIndices {
 
 /// The moves of one sample, and room for the policy head's work on them.
 pub(super) struct Moves {
+    encoded: Box<EncodedMoves>,
     indices: [MoveIndices; MAX_MOVES],
     /// The first `row_count` are the rows that the moves use, each once.
     rows: [u16; 3 * MAX_MOVES],
@@ -31,6 +32,7 @@ impl Moves {
     #[inline(always)]
     pub fn new() -> Self {
         Self {
+            encoded: EncodedMoves::new(),
             indices: [MoveIndices::default(); MAX_MOVES],
             rows: [0; 3 * MAX_MOVES],
             row_count: 0,
@@ -45,9 +47,9 @@ impl Moves {
     pub fn encode(&mut self, sample: usize, example: &Example, threats: &Threats, orientation: Orientation) {
         let (position, mut moves) = (&example.position, MoveList::new());
         position.list_moves(threats.opponent.once, &mut moves);
-        let (encoder, mut row_count) = (MoveEncoder::new(position, threats, orientation.view(position)), 0);
-        for (indices, &listed) in self.indices.iter_mut().zip(&moves[..example.policy.len()]) {
-            let MoveInputs { rows, biases } = encoder.encode(listed);
+        let (seen, mut row_count) = ((position, threats, orientation.view(position)), 0);
+        let inputs = self.encoded.inputs(seen, &moves[..example.policy.len()]);
+        for (indices, MoveInputs { rows, biases }) in self.indices.iter_mut().zip(inputs) {
             *indices =
                 MoveIndices { rows: rows.map(|row| row as u16), biases: biases.map(|bias| bias as u16) };
             for row in rows {

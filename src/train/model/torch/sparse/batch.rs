@@ -8,7 +8,7 @@ use super::bags::{BagTensors, Bags};
 use crate::game::{MoveList, Threats};
 use crate::network::sparse::counts::{COUNTS, counts};
 use crate::network::sparse::inputs::{INPUTS, active_inputs, output_bucket};
-use crate::network::sparse::moves::{BIASES_PER_MOVE, MOVE_ROWS, MoveEncoder};
+use crate::network::sparse::moves::{BIASES_PER_MOVE, EncodedMoves, MOVE_ROWS};
 use crate::network::torch::{upload, upload_slice};
 use crate::network::view::Orientation;
 use crate::train::data::window::Example;
@@ -45,6 +45,7 @@ impl BatchTensors {
             (Bags::with_capacity(move_count), Bags::with_capacity(3 * move_count));
         let (mut biases, mut position_of_move) =
             (Vec::with_capacity(BIASES_PER_MOVE * move_count), Vec::with_capacity(move_count));
+        let mut encoded_moves = EncodedMoves::new();
         let mut all_counts = Vec::with_capacity(examples.len() * COUNTS);
         let (mut value_outputs, mut target_indices) = (Vec::new(), Vec::with_capacity(move_count));
 
@@ -56,11 +57,11 @@ impl BatchTensors {
             wdl_targets.row_mut(index).assign(&ArrayView1::from(&[wdl.win, wdl.draw, wdl.loss]));
             policy_targets.slice_mut(s![index, ..policy.len()]).assign(&ArrayView1::from(policy));
 
-            let (mut moves, encoder) = (MoveList::new(), MoveEncoder::new(position, &threats, view));
+            let mut moves = MoveList::new();
             position.list_moves(threats.opponent.once, &mut moves);
             moves_of_position.push(position_of_move.len()..position_of_move.len() + policy.len());
-            for (column, &listed) in moves[..policy.len()].iter().enumerate() {
-                let encoded = encoder.encode(listed);
+            let inputs = encoded_moves.inputs((position, &threats, view), &moves[..policy.len()]);
+            for (column, encoded) in inputs.enumerate() {
                 rows.push(encoded.rows);
                 biases.extend(encoded.biases.map(|bias| bias as i64));
                 position_of_move.push(index as i32);
