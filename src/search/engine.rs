@@ -23,7 +23,7 @@ use crate::spelling;
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// Whichever is stronger: MCTS under a node limit, with dice or with a residual network, and else alpha-beta.
+    /// MCTS under a node limit, with dice or with a residual network, and else alpha-beta.
     #[default]
     Auto,
     /// Monte Carlo tree search, as in self-play.
