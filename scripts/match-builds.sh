@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Plays two builds of chaturanga-eval against each other at shatranj, each with its own shipped model.
+# CHECKPOINT in the environment names another model or a run for the new one.
 # Further arguments go to `match`, such as --nodes 10000 --games 400. With --pgn it resumes.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
@@ -10,7 +11,8 @@ new=$1 old=$2 search=$3
 shift 3
 
 player() { printf 'uci:%q,name=%s,option.Search=%s' "$1" "$2" "$search"; }
+model=${CHECKPOINT:+$(printf ',option.Checkpoint=%q' "$CHECKPOINT")}
 
 # Decided and dead games end early, since they are the longest.
-"$new" match "$(player "$new" new)" "$(player "$old" old)" --rules shatranj --timeout 600 \
+"$new" match "$(player "$new" new)$model" "$(player "$old" old)" --rules shatranj --timeout 600 \
     --win-score 400 --win-moves 3 --draw-score 15 --draw-moves 6 --draw-after 40 "$@"
