@@ -71,11 +71,9 @@ mod tests {
         ] {
             let wdl = Wdl { win, draw: 1.0 - win - loss, loss };
             let packed = RawEval::of([wdl.win, wdl.draw, wdl.loss].map(|chance| 2.5 * chance));
-            assert_eq!(
-                (packed.centipawns(), packed.drawishness()),
-                (wdl.centipawns(), drawishness),
-                "{wdl:?}"
-            );
+            // The fast logarithm may round the other way.
+            assert!((packed.centipawns() - wdl.centipawns()).abs() <= 1, "{wdl:?}");
+            assert_eq!(packed.drawishness(), drawishness, "{wdl:?}");
         }
     }
 }
