@@ -8,6 +8,11 @@ use super::{Clock, Limits};
 /// Kept back from a clock for the referee and the operating system.
 const MOVE_OVERHEAD: Duration = Duration::from_millis(20);
 
+/// With an increment the clock stays near its lowest for the rest of a long game, so more is kept
+/// back for a busy machine: so many increments, up to a limit.
+const RESERVED_INCREMENTS: u32 = 8;
+const MAX_RESERVE: Duration = Duration::from_millis(80);
+
 /// The time that a search may take.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TimeBudget {
@@ -23,7 +28,8 @@ impl TimeBudget {
         let Some(clock) = limits.clock else {
             return Self { soft: fixed, hard: fixed };
         };
-        let spendable = clock.spendable();
+        let reserve = clock.increment.saturating_mul(RESERVED_INCREMENTS).min(MAX_RESERVE);
+        let spendable = clock.spendable().saturating_sub(reserve);
         let planned = params.time_moves_to_go() as u32;
         let moves = clock.moves_to_go.unwrap_or(planned).clamp(1, planned);
         let soft = (spendable / moves).saturating_add(percent(clock.increment, params.time_increment()));
@@ -52,5 +58,23 @@ impl Limits {
     /// The time that an ordinary move should take.
     pub(crate) fn soft_time(&self) -> Duration {
         TimeBudget::new(self, &Params::DEFAULT).soft
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Clock, Duration, Limits, Params, TimeBudget};
+
+    #[test]
+    fn a_long_game_on_a_busy_machine_leaves_time_for_a_stall() {
+        let (remaining, increment) = (Duration::from_secs(1), Duration::from_millis(10));
+        let mut clock = Clock { remaining, increment, moves_to_go: None };
+        for _ in 0..300 {
+            let budget =
+                TimeBudget::new(&Limits { clock: Some(clock), ..Limits::default() }, &Params::DEFAULT);
+            clock.remaining -= budget.hard + Duration::from_millis(8);
+            assert!(clock.remaining > Duration::from_millis(80), "{clock:?}");
+            clock.remaining += increment;
+        }
     }
 }
