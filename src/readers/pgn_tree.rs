@@ -65,9 +65,11 @@ impl PgnText {
         {
             tree.set_tag("Result", result);
         }
-        if !names_rules && rules != Rules::default() {
+        // The tags must name the rules that the game was read under, or it could not be read again.
+        if game.rules().ok() != Some(rules) {
             let (preset, changes) = rules.nearest_preset();
             tree.set_tag("Variant", preset);
+            tree.tags.retain(|(name, _)| !name.eq_ignore_ascii_case("Rules"));
             if !changes.is_empty() {
                 tree.set_tag("Rules", changes.join(" "));
             }

@@ -23,6 +23,15 @@ pub(super) fn waits_for_move(line: &str) -> bool {
     matches!(split(line).0, "ping" | "usermove" | "go" | "hint") || is_bare_move(line)
 }
 
+/// Whether a line means that the GUI no longer waits for the engine's move.
+pub(super) fn ends_thinking(line: &str) -> bool {
+    matches!(split(line).0, "force" | "new" | "result")
+}
+
+pub(super) fn is_ping(line: &str) -> bool {
+    split(line).0 == "ping"
+}
+
 fn split(line: &str) -> (&str, &str) {
     line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim_start()))
 }

@@ -62,7 +62,15 @@ fn serve(session: Session) -> Result<()> {
             Event::EndOfInput => has_input = false,
             Event::Line(Ok(line)) if line == "quit" => return engine.session.abort_search(),
             Event::Line(Ok(line)) if line == "?" => engine.move_now(),
-            Event::Line(Ok(line)) => waiting.push_back(line),
+            Event::Line(Ok(line)) => {
+                // The pong must follow the move, so the move is made now.
+                if commands::ends_thinking(&line)
+                    && waiting.front().is_some_and(|first| commands::is_ping(first))
+                {
+                    engine.move_now();
+                }
+                waiting.push_back(line);
+            }
             Event::Line(Err(error)) => {
                 engine.session.output.send(format_args!("Error ({}): ...", error_line(&error)))?
             }

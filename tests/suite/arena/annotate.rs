@@ -161,6 +161,16 @@ fn a_bad_roll_is_no_mistake_but_a_wasted_one_is() {
 }
 
 #[test]
+fn the_tags_name_the_rules_that_the_flags_chose() {
+    let dir = TestDir::new();
+    for given in ["[Variant \"chess\"]", "[Variant \"chaturanga\"][Rules \"elephant=silver\"]", ""] {
+        let written = annotate(&dir, format!("{given} 1. e3 e6 2. Ke2 *"), "--rules shatranj");
+        assert!(written.contains("[Variant \"shatranj\"]") && !written.contains("[Rules"), "{written}");
+        assert_eq!(annotate(&dir, &written, ""), written);
+    }
+}
+
+#[test]
 fn faults_are_named_before_anything_is_written() {
     let dir = TestDir::new();
     let nested = format!("1. e3 {}{}", "(1. d3 ".repeat(101), ")".repeat(101));

@@ -163,6 +163,10 @@ fn it_obeys_each_time_control() {
     assert_eq!(numbers(&lines[lines.len() - 2])[0], 3);
     assert!(said(&mut gui, "new; force; nopost; st 1000; go; ?")[0].starts_with("move "));
     assert_eq!(said(&mut gui, "go; force"), [""; 0]);
+    for command in ["force", "new", "result *"] {
+        let lines = said(&mut gui, &format!("st 1000; go; ping 1; {command}"));
+        assert!(lines[0].starts_with("move ") && lines[1..] == ["pong 1"], "{lines:?}");
+    }
 }
 
 #[test]
