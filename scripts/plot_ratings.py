@@ -3,8 +3,8 @@
 
     scripts/plot_ratings.py RATINGS.csv OUT.svg --x-label 'Nodes a move'
 
-A run's checkpoint is placed at its minutes of training. Any other player is placed at the number that
-ends its name, on the curve that the rest of its name gives, and is left out if there is no number.
+A player is placed at the number that ends its name, on the curve that the rest of its name gives, and is
+left out if there is no number. For Elo against training time, use `rate --svg`.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 
 
 class Point(NamedTuple):
-    x: float
+    x: int
     elo: float
     margin: float
 
@@ -28,10 +28,7 @@ def read_curves(path: Path) -> dict[str, list[Point]]:
     with path.open(newline="") as file:
         for row in csv.DictReader(file):
             label, _, number = row["name"].rpartition(" ")
-            if row["training_seconds"]:
-                label, x = row["run"], float(row["training_seconds"]) / 60
-            else:
-                x = int(number) if number.isdigit() else 0
+            x = int(number) if number.isdigit() else 0
             if x > 0:
                 curves[label].append(Point(x, float(row["elo"]), float(row["margin"])))
     return curves
