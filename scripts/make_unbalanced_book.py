@@ -9,8 +9,8 @@ import argparse
 import re
 from pathlib import Path
 
-PLIES = range(20, 60)
-PAWNS = (1.0, 2.2)
+PLIES = range(20, 61)
+PAWNS = (0.75, 2.0)
 
 
 def opening(game: str) -> str | None:
