@@ -58,96 +58,102 @@ macro_rules! tunables {
 }
 
 // Margins are in centipawns, reductions in hundredths of a ply, and negative log priors (NLP) in
-// 256ths of a bit.
+// 256ths of a bit. Some ranges reach far enough to turn a technique off, for `scripts/ablate-search.sh`.
 tunables! {
     // name: default, range, step;
     // The root, the transposition table, and changes of depth.
-    aspiration_window: 9, 4..=60, 3;
+    aspiration_window: 10, 4..=60, 3;
     aspiration_max_reduction: 2, 0..=4, 1;
     shared_tt_min_depth: 4, 1..=8, 1;
-    hindsight_min_reduction: 3, 1..=8, 1;
-    iir_min_depth: 5, 2..=12, 1;
+    hindsight_min_reduction: 3, 1..=99, 1;
+    iir_min_depth: 5, 2..=99, 1;
     // Scores and margins, in percent. Margins shrink by so much for each level of drawishness.
-    fail_high_blend: 100, 0..=200, 35;
-    drawish_margin: 11, 0..=16, 3;
+    fail_high_blend: 87, 0..=200, 35;
+    drawish_margin: 14, 0..=16, 3;
     // Pruning before the move loop.
-    rfp_max_depth: 8, 2..=14, 1;
-    rfp_margin: 40, 5..=150, 5;
+    rfp_max_depth: 8, 0..=14, 1;
+    rfp_margin: 46, 5..=150, 5;
     rfp_quadratic: 4, 0..=40, 3;
-    rfp_improving: 42, 0..=100, 6;
-    rfp_correction: 25, 0..=200, 20;
-    nmp_min_depth: 2, 1..=8, 1;
-    nmp_margin: 0, 0..=100, 10;
-    nmp_base: 415, 200..=700, 50;
+    rfp_improving: 36, 0..=100, 6;
+    rfp_correction: 12, 0..=200, 20;
+    rfp_threat: 34, 0..=120, 10;
+    nmp_min_depth: 2, 1..=99, 1;
+    nmp_margin: 23, 0..=100, 10;
+    nmp_base: 448, 200..=700, 50;
     nmp_depth: 33, 10..=60, 5;
-    nmp_lead: 50, 0..=200, 25;
-    probcut_min_depth: 5, 5..=12, 1;
-    probcut_margin: 88, 30..=300, 20;
+    nmp_lead: 33, 0..=200, 25;
+    nmp_improving: 57, 0..=200, 40;
+    probcut_min_depth: 5, 5..=99, 1;
+    probcut_margin: 83, 30..=300, 20;
     // Extensions. The singular margin is in tenths of a centipawn for each ply.
     check_max_evasions: 2, 0..=8, 1;
-    singular_min_depth: 6, 3..=10, 1;
-    singular_margin: 25, 3..=100, 6;
-    singular_double_margin: 15, 0..=100, 6;
+    singular_min_depth: 6, 3..=99, 1;
+    singular_margin: 21, 3..=100, 6;
+    singular_double_margin: 17, 0..=100, 6;
     singular_max_doubles: 5, 0..=12, 1;
     singular_negative: 2, 0..=4, 1;
     singular_negative_cut_node: 1, 0..=4, 1;
     // Pruning in the move loop.
-    futility_max_depth: 4, 1..=10, 1;
+    futility_max_depth: 4, 0..=10, 1;
     futility_base: 28, 0..=200, 10;
     futility_margin: 31, 5..=150, 6;
     futile_nlp: 768, 0..=2500, 200;
-    see_capture_margin: 30, 0..=300, 15;
-    see_check_margin: 150, 0..=2000, 40;
-    lmp_base: 630, 0..=2000, 80;
-    lmp_depth: 195, 32..=800, 30;
-    lmp_quadratic: 24, 0..=80, 6;
-    lmp_improving: 30, 0..=600, 60;
-    lmp_pv: 200, 0..=1500, 120;
-    lmp_deficit: 34, 0..=120, 10;
-    lmp_count: 16, 1..=30, 1;
-    lmp_capture: 1200, 0..=3000, 150;
+    see_capture_margin: 34, 0..=300, 15;
+    see_check_margin: 129, 0..=2000, 40;
+    lmp_base: 530, 0..=20000, 80;
+    lmp_depth: 155, 32..=800, 30;
+    lmp_quadratic: 20, 0..=80, 6;
+    lmp_improving: 77, 0..=600, 60;
+    lmp_pv: 281, 0..=1500, 120;
+    lmp_deficit: 48, 0..=120, 10;
+    lmp_count: 16, 1..=255, 1;
+    lmp_capture: 1254, 0..=3000, 150;
     lmp_check: 1300, 0..=9000, 300;
     // Late move reductions.
-    lmr_base: 43, -100..=200, 15;
-    lmr_depth_offset: 64, 0..=600, 60;
-    lmr_prior: 13, 0..=40, 2;
+    lmr_base: 21, -5000..=200, 15;
+    lmr_depth_offset: 13, 0..=600, 60;
+    lmr_prior: 11, 0..=40, 2;
     lmr_count: 8, 0..=50, 4;
     lmr_max_nlp: 2560, 1000..=5000, 250;
-    lmr_cut_node: 90, 0..=250, 25;
-    lmr_not_improving: 40, 0..=200, 20;
-    lmr_deficit: 58, 0..=150, 15;
+    lmr_cut_node: 80, 0..=250, 25;
+    lmr_not_improving: 31, 0..=200, 20;
+    lmr_deficit: 65, 0..=150, 15;
     lmr_in_check: 35, -100..=200, 30;
-    lmr_tt_capture: 40, 0..=200, 25;
-    lmr_child_cutoffs: 40, 0..=200, 25;
-    lmr_correction: 60, 0..=400, 50;
-    lmr_pv: 72, 0..=250, 25;
-    lmr_tt_pv: 55, 0..=250, 25;
-    lmr_noisy: 92, 0..=250, 25;
+    lmr_no_tt_move: 73, 0..=200, 25;
+    lmr_tt_capture: 28, 0..=200, 25;
+    lmr_child_cutoffs: 57, 0..=200, 25;
+    lmr_correction: 42, 0..=400, 50;
+    lmr_pv: 104, 0..=250, 25;
+    lmr_tt_pv: 82, 0..=250, 25;
+    lmr_deep_tt: 93, 0..=250, 25;
+    lmr_capture: 42, 0..=200, 25;
+    lmr_noisy: 123, 0..=250, 25;
     lmr_max_check: 1, 0..=6, 1;
-    lmr_root: 100, 0..=300, 30;
+    lmr_root: 112, 0..=300, 30;
     lmr_root_noisy: 200, 0..=900, 50;
     // Quiescence search.
-    qsearch_delta: 130, 30..=600, 20;
-    qsearch_check_margin: 25, 0..=500, 30;
-    qsearch_max_loss: 12, -100..=100, 15;
+    qsearch_delta: 134, 30..=600, 20;
+    qsearch_check_margin: 4, 0..=500, 30;
+    qsearch_max_loss: 23, -100..=100, 15;
     qsearch_max_moves: 3, 1..=8, 1;
     // History. A table's weight is the NLP that a full entry takes off.
-    killer_bonus: 230, 0..=1000, 80;
+    killer_bonus: 246, 0..=1000, 80;
     history_depth: 4, 0..=30, 3;
-    history_bonus: 380, 20..=800, 40;
-    history_malus: 320, 20..=800, 40;
-    history_fail_low_bonus: 150, 0..=600, 40;
+    history_bonus: 391, 20..=800, 40;
+    history_malus: 400, 20..=800, 40;
+    history_fail_low_bonus: 190, 0..=600, 40;
+    history_eval_gain: 112, 0..=400, 30;
     history_max_bonus: 2000, 200..=6000, 300;
-    history_butterfly: 660, 0..=1500, 80;
-    history_continuation_1: 600, 0..=1500, 80;
-    history_continuation_2: 360, 0..=1500, 80;
-    history_continuation_4: 150, 0..=1500, 80;
-    history_capture: 700, 0..=2000, 120;
+    history_butterfly: 612, 0..=1500, 80;
+    history_continuation_1: 679, 0..=1500, 80;
+    history_continuation_2: 383, 0..=1500, 80;
+    history_continuation_4: 210, 0..=1500, 80;
+    history_capture: 647, 0..=2000, 120;
     // Correction history. A table's weight is in percent.
-    correction_rate: 24, 2..=80, 4;
-    correction_pawns: 33, 0..=150, 10;
-    correction_non_pawns: 40, 0..=150, 10;
-    correction_continuation: 46, 0..=150, 10;
+    correction_rate: 23, 2..=80, 4;
+    correction_pawns: 19, 0..=150, 10;
+    correction_non_pawns: 46, 0..=150, 10;
+    correction_continuation: 42, 0..=150, 10;
     // PUCT, in thousandths.
     puct_exploration: 450, 100..=3000, 70;
     puct_fpu_reduction: 50, 0..=500, 15;

@@ -59,16 +59,20 @@ impl LateMove<'_> {
     #[inline(always)]
     pub fn reduction(&self, child_cutoffs: i32, params: &Params) -> i32 {
         let (node, frame) = (self.node, self.frame);
+        let has_deep_entry = node.tt_entry.is_some_and(|entry| i32::from(entry.depth) >= frame.depth);
         let hundredths = self.base_reduction(params)
             + params.lmr_cut_node() * i32::from(frame.cut_node)
             + params.lmr_not_improving() * i32::from(!node.improving)
             + params.lmr_deficit() * self.deficit() / 100
             + params.lmr_in_check() * i32::from(node.in_check)
+            + params.lmr_no_tt_move() * i32::from(node.tt_move().is_pass())
             + params.lmr_tt_capture() * i32::from(node.position.is_capture(node.tt_move()))
             + params.lmr_child_cutoffs() * i32::from(child_cutoffs > 2)
             - params.lmr_correction() * node.correction_size / 100
             - params.lmr_pv() * i32::from(frame.is_pv())
             - params.lmr_tt_pv() * i32::from(node.tt_pv)
+            - params.lmr_deep_tt() * i32::from(has_deep_entry)
+            - params.lmr_capture() * i32::from(self.kind == MoveKind::Capture)
             - params.lmr_noisy() * i32::from(self.kind != MoveKind::Quiet);
         (hundredths / 100)
             .clamp(0, if self.kind == MoveKind::Check { params.lmr_max_check() } else { i32::MAX })

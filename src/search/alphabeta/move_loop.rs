@@ -12,6 +12,10 @@ use super::searcher::Searcher;
 use crate::game::{Checks, Move, MoveList};
 use crate::network::{DirectEvaluator, MAX_CENTIPAWNS};
 
+/// The centipawns that a usual move loses by handing over the turn.
+const TEMPO: i32 = 8;
+const MAX_EVAL_GAIN: i32 = 80;
+
 impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
     #[inline(always)]
     pub fn search_moves(&mut self, node: &Node<'_>, mut frame: Frame) -> Best {
@@ -222,6 +226,17 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
             }
         }
         score >= frame.beta || self.aborted
+    }
+
+    /// Rewards or marks down the opponent's last move by what it did to the static evaluation.
+    #[inline(always)]
+    pub fn update_history_by_eval(&mut self, ply: usize) {
+        if self.stack[ply].last_was_quiet {
+            let gain = TEMPO - self.stack[ply].static_eval - self.stack.before(ply, 1).static_eval;
+            let bonus = gain.clamp(-MAX_EVAL_GAIN, MAX_EVAL_GAIN) * self.params.history_eval_gain() / 10;
+            let earlier = self.stack.continuations(ply - 1);
+            self.thread.history.update_continuations(earlier, self.stack[ply].last, bonus);
+        }
     }
 
     /// Rewards the best move and marks down the others, or if none was good, rewards the opponent's last.

@@ -87,6 +87,10 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
             improving: static_eval > self.stack.before(ply, 2).static_eval,
         };
 
+        if tt_entry.is_none() && frame.depth > 0 {
+            self.update_history_by_eval(ply);
+        }
+
         self.positions.push(position);
         let mut best = if frame.depth <= 0 {
             self.quiescence(&node, frame)

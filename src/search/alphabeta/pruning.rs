@@ -6,7 +6,7 @@ use super::frame::{Best, Frame, Node};
 use super::movepick::MovePicker;
 use super::score;
 use super::searcher::Searcher;
-use crate::game::{Kind, Move};
+use crate::game::{Bitboard, Kind, Move, Position};
 use crate::network::DirectEvaluator;
 
 const PROBCUT_REDUCTION: i32 = 4;
@@ -52,6 +52,7 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         let params = self.params;
         let margin = params.rfp_margin() * depth + params.rfp_quadratic() * depth * depth / 4
             - params.rfp_improving() * i32::from(node.improving)
+            + params.rfp_threat() * i32::from(is_threatened(node))
             + params.rfp_correction() * node.correction_size / 100;
         (depth <= params.rfp_max_depth() && node.eval - node.margin(margin, params).max(0) >= beta)
             .then_some((node.eval + beta) / 2)
@@ -62,19 +63,21 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
     fn null_move(&mut self, node: &Node<'_>, frame: Frame) -> Option<i32> {
         let (params, position, lead) = (self.params, node.position, node.eval - frame.beta);
         // Zugzwang is common without a Ratha or an Ashva.
-        let has_major_piece =
-            position.army(position.mover()).meets(position.all(Kind::Ratha) | position.all(Kind::Ashva));
+        let has_major_piece = position.army(position.mover()).meets(major_pieces(position));
         let follows_null_move = self.stack[frame.ply].plies_from_null == 0;
-        if lead < params.nmp_margin()
+        if !frame.cut_node
+            || lead < params.nmp_margin()
             || frame.depth < params.nmp_min_depth()
             || follows_null_move
             || !has_major_piece
         {
             return None;
         }
-        let reduction =
-            (params.nmp_base() + params.nmp_depth() * frame.depth + params.nmp_lead() * lead.min(300) / 100)
-                / 100;
+        let reduction = (params.nmp_base()
+            + params.nmp_improving() * i32::from(node.improving)
+            + params.nmp_depth() * frame.depth
+            + params.nmp_lead() * lead.min(300) / 100)
+            / 100;
         let next = self.make_move(position, frame.ply, Move::PASS, frame.depth - reduction);
         let score = -self.negamax(&next, frame.child(frame.depth - reduction));
         (score >= frame.beta).then_some(if score::is_decisive(score) { frame.beta } else { score })
@@ -105,4 +108,16 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         }
         None
     }
+}
+
+#[inline(always)]
+fn major_pieces(position: &Position) -> Bitboard {
+    position.all(Kind::Ratha) | position.all(Kind::Ashva)
+}
+
+/// Whether the opponent attacks a Ratha, an Ashva or an undefended piece.
+#[inline(always)]
+fn is_threatened(&Node { position, threats, .. }: &Node<'_>) -> bool {
+    let exposed = position.army(position.mover()) & (major_pieces(position) | !threats.mover.once);
+    threats.opponent.once.meets(exposed)
 }
