@@ -210,7 +210,11 @@ fn sample_folder(folder: &Path, sample: usize) -> Result<Vec<PathBuf>> {
         // A run does not keep every generation, so its newest may be in no numbered file.
         if run.latest().is_file() {
             let generation = Network::load(&run.latest())?.info().progress.generation;
-            let is_newer = kept.last().is_none_or(|(last, _)| *last < generation);
+            let is_newer = match kept.last() {
+                // Pretraining changes the network within generation 0.
+                Some((0, first)) if generation == 0 => file_checksum(first)? != file_checksum(&run.latest())?,
+                last => last.is_none_or(|(last, _)| *last < generation),
+            };
             kept.extend(is_newer.then(|| (generation, run.latest())));
         }
         files.extend(kept.into_iter().map(|(_, file)| file));

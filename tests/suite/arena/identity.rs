@@ -162,3 +162,17 @@ fn a_tournament_resumes_after_its_checkpoints_were_trained_on_thinned_or_moved()
     save(&dir, "net.safetensors", 6);
     dir.call_fails(&command("run", 4, "t"), &["holds another tournament", "net: checkpoint"]);
 }
+
+#[test]
+fn a_run_that_has_only_pretrained_plays_with_what_it_learned() {
+    let dir = TestDir::new();
+    make_run(&dir, "run", &[1]);
+    save(&dir, "run/latest.safetensors", 2);
+    let id = |player: &str, pgn: &str| {
+        dir.call(&format!("match @{player} random {SHORT} --pgn {pgn}"));
+        tags(&dir.read(pgn), "WhiteId")[0].to_owned()
+    };
+    let of_run = id("run", "run.pgn");
+    assert_eq!(of_run, id("run/latest.safetensors", "latest.pgn"));
+    assert_ne!(of_run, id("run/checkpoints/gen-000000.safetensors", "first.pgn"));
+}
