@@ -4,7 +4,7 @@
     scripts/plot_ratings.py RATINGS.csv OUT.svg --x-label 'Nodes a move'
 
 A player is placed at the number that ends its name, on the curve that the rest of its name gives, and is
-left out if there is no number. For Elo against training time, use `rate --svg`.
+left out if there is no number. For the checkpoints of a single run, use `rate --svg`.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 
 class Point(NamedTuple):
@@ -49,6 +50,7 @@ def main() -> None:
         axes.errorbar(xs, elos, margins, marker="o", capsize=3, label=label)
     axes.set(xscale="log", xlabel=args.x_label, ylabel=args.y_label)
     axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_minor_formatter(LogFormatter())
     axes.grid(which="both", alpha=0.3)
     axes.legend()
     # Text stays text, and equal ratings give an equal file.
