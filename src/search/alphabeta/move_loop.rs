@@ -234,9 +234,15 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         if self.stack[ply].last_was_quiet {
             let gain = TEMPO - self.stack[ply].static_eval - self.stack.before(ply, 1).static_eval;
             let bonus = gain.clamp(-MAX_EVAL_GAIN, MAX_EVAL_GAIN) * self.params.history_eval_gain() / 10;
-            let earlier = self.stack.continuations(ply - 1);
-            self.thread.history.update_continuations(earlier, self.stack[ply].last, bonus);
+            self.reward_last_move(ply, bonus);
         }
+    }
+
+    /// Adds to the continuation history of the opponent's quiet move that led here.
+    #[inline(always)]
+    fn reward_last_move(&mut self, ply: usize, bonus: i32) {
+        let earlier = self.stack.continuations(ply - 1);
+        self.thread.history.update_continuations(earlier, self.stack[ply].last, bonus);
     }
 
     /// Rewards the best move and marks down the others, or if none was good, rewards the opponent's last.
@@ -246,12 +252,7 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         let scaled = |per_ply: i32| (per_ply * frame.depth).min(params.history_max_bonus());
         if best.played.is_pass() {
             if self.stack[ply].last_was_quiet {
-                let earlier = self.stack.continuations(ply - 1);
-                self.thread.history.update_continuations(
-                    earlier,
-                    self.stack[ply].last,
-                    scaled(params.history_fail_low_bonus()),
-                );
+                self.reward_last_move(ply, scaled(params.history_fail_low_bonus()));
             }
             return;
         }
