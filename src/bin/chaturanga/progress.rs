@@ -20,6 +20,8 @@ const MAX_WORKER_LINES: usize = 8;
 pub struct TrainingDisplay {
     /// It is made once the run says how much of its budget is spent.
     bar: Option<Progress>,
+    /// Whether the run has reported any work since it read its games.
+    has_drawn: bool,
     /// What the last generation did.
     lines: Vec<String>,
     /// Each worker's last rates, and when they came.
@@ -74,6 +76,11 @@ impl TrainingDisplay {
 
     /// Without a terminal it writes a line only now and then, or if `is_urgent`.
     fn draw(&mut self, spent: f64, activity: Option<&str>, is_urgent: bool) {
+        if let Some(bar) = self.bar.as_mut().filter(|_| !self.has_drawn) {
+            // Reading the games can take minutes, and spends none of the budget.
+            bar.restart_estimate(spent);
+            self.has_drawn = true;
+        }
         self.workers.retain(|_, (_, seen)| seen.elapsed() < WORKER_SILENCE);
         let status = || {
             [self.lines.clone(), self.worker_lines(), Vec::from_iter(activity.map(str::to_owned))]

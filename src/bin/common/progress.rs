@@ -52,6 +52,12 @@ impl Progress {
         progress
     }
 
+    /// Estimates the time left from the pace after this moment alone.
+    #[allow(dead_code, reason = "only training has a slow start")]
+    pub fn restart_estimate(&mut self, done: f64) {
+        (self.started, self.done_at_start) = (Instant::now(), done);
+    }
+
     pub fn is_terminal(&self) -> bool {
         !self.bar.is_hidden()
     }
