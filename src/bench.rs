@@ -38,6 +38,7 @@ pub fn speeds(network: &Network, time: Duration, threads: usize, report: Report<
     let search = |algorithm, threads| -> Result<f64> {
         let mut engine =
             Engine::new(network.clone(), EngineOptions { algorithm, threads, ..EngineOptions::default() });
+        engine.allocate(&rules)?;
         let found = engine.search(
             &Game::start(rules),
             &Limits::movetime(time / 2),

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::players::{ForfeitReason, MoveReply, MoveRequest, Player, PlayerError};
 use super::{Adjudication, Limit};
-use crate::game::{Game, Pgn, Reason, Side};
+use crate::game::{Game, Pgn, Reason, Rules, Side};
 use crate::random::{self, Random};
 use crate::search::Clock;
 
@@ -57,6 +57,15 @@ impl<'a> ClockedPlayer<'a> {
             _ => None,
         };
         Self { player, limit, clock, random }
+    }
+
+    pub fn new_game(&mut self, rules: &Rules, stop: &AtomicBool) -> Result<(), PlayerError> {
+        self.player.new_game(self.random.clone(), stop)?;
+        match self.limit {
+            // A few nodes touch only a few pages, and no clock runs while they do.
+            Limit::Nodes(_) => Ok(()),
+            Limit::Movetime(_) | Limit::Clock(_) => self.player.allocate(rules),
+        }
     }
 
     fn update_clock(&mut self, spent: Duration) {
@@ -111,7 +120,7 @@ impl Referee {
         stop: &AtomicBool,
     ) -> Result<(Option<Side>, Ending), (Side, PlayerError)> {
         for (side, clocked) in Side::BOTH.into_iter().zip(&mut *players) {
-            clocked.player.new_game(clocked.random.clone(), stop).map_err(|error| (side, error))?;
+            clocked.new_game(game.rules(), stop).map_err(|error| (side, error))?;
         }
         loop {
             let mover = game.position().mover();
@@ -221,5 +230,44 @@ impl FinishedGame {
             }
         });
         opening.iter().map(|_| "book".to_owned()).chain(searched).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Allocations(u32);
+
+    impl Player for Allocations {
+        fn new_game(&mut self, _: Random, _: &AtomicBool) -> Result<(), PlayerError> {
+            Ok(())
+        }
+
+        fn allocate(&mut self, _: &Rules) -> Result<(), PlayerError> {
+            self.0 += 1;
+            Ok(())
+        }
+
+        fn choose_move(
+            &mut self,
+            _: &Game,
+            _: &MoveRequest,
+            _: &AtomicBool,
+        ) -> Result<MoveReply, PlayerError> {
+            Err(PlayerError::Resigned)
+        }
+    }
+
+    #[test]
+    fn only_a_timed_player_takes_its_memory_before_the_game() {
+        let mut sides = [Allocations(0), Allocations(0)];
+        let [timed, untimed] = &mut sides;
+        let players = [
+            ClockedPlayer::new(timed, Limit::Movetime(Duration::from_secs(1)), random::stream(0, 0)),
+            ClockedPlayer::new(untimed, Limit::Nodes(100), random::stream(0, 1)),
+        ];
+        Referee::default().play(Game::start(Rules::default()), players, 0, &AtomicBool::new(false)).unwrap();
+        assert_eq!(sides.map(|side| side.0), [1, 0]);
     }
 }

@@ -122,14 +122,10 @@ impl Problem {
     }
 
     fn attempt(&self, player: &mut dyn Player, limit: Limit, stop: &AtomicBool) -> Result<Attempt> {
-        let answer = player.new_game(random::stream(0, 0), stop).and_then(|()| {
-            Referee::default().request_move(
-                &mut ClockedPlayer::new(player, limit, random::stream(0, 0)),
-                &self.game,
-                None,
-                stop,
-            )
-        });
+        let mut clocked = ClockedPlayer::new(player, limit, random::stream(0, 0));
+        let answer = clocked
+            .new_game(self.game.rules(), stop)
+            .and_then(|()| Referee::default().request_move(&mut clocked, &self.game, None, stop));
         let (id, expected) = (self.id.clone(), self.expected());
         let failed = Attempt {
             id,

@@ -138,10 +138,12 @@ impl Engine {
     }
 
     /// Takes now the memory that alpha-beta needs under those rules, if it may run. A search would
-    /// otherwise take it in its own time, and in smaller pages, which are slower.
+    /// otherwise take it in its own time, and in smaller pages, which are slower. With several
+    /// threads, taking a page also interrupts the others.
     pub(crate) fn allocate(&mut self, rules: &Rules) -> Result<()> {
         let may_run = self.options.algorithm != Algorithm::Mcts && !rules.has_dice();
-        if let Some(weights) = self.network.sparse_weights().filter(|_| may_run) {
+        let has_memory = matches!(&self.state, SearchState::AlphaBeta(search) if search.rules() == rules);
+        if let Some(weights) = self.network.sparse_weights().filter(|_| may_run && !has_memory) {
             let mut search = self.new_alphabeta(weights, *rules)?;
             search.clear();
             self.state = SearchState::AlphaBeta(search);

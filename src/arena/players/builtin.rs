@@ -6,7 +6,7 @@ use anyhow::Context;
 use rand::seq::IndexedRandom;
 
 use super::{MoveReply, MoveRequest, Player, PlayerError};
-use crate::game::Game;
+use crate::game::{Game, Rules};
 use crate::random::{self, Random};
 use crate::search::{Analysis, Engine};
 use crate::uci::Score;
@@ -43,6 +43,10 @@ impl Player for Engine {
     fn new_game(&mut self, _: Random, _: &AtomicBool) -> Result<(), PlayerError> {
         Engine::new_game(self);
         Ok(())
+    }
+
+    fn allocate(&mut self, rules: &Rules) -> Result<(), PlayerError> {
+        Ok(Engine::allocate(self, rules)?)
     }
 
     fn choose_move(

@@ -21,7 +21,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::Limit;
-use crate::game::{Game, Move};
+use crate::game::{Game, Move, Rules};
 use crate::random::Random;
 use crate::search::{Clock, Limits};
 use crate::uci::Score;
@@ -30,6 +30,11 @@ use crate::uci::Score;
 pub(crate) trait Player {
     /// Forgets earlier games, so that a game does not depend on which thread played it.
     fn new_game(&mut self, random: Random, stop: &AtomicBool) -> Result<(), PlayerError>;
+
+    /// Takes the memory for a timed game before its clock runs.
+    fn allocate(&mut self, _: &Rules) -> Result<(), PlayerError> {
+        Ok(())
+    }
 
     /// Chooses a legal move in a game that is not over and has no roll due.
     fn choose_move(
