@@ -3,12 +3,12 @@
 mod parameters;
 mod spsa;
 
-use std::fmt;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::{fmt, iter};
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -180,9 +180,15 @@ impl Tuner {
         while self.state.pairs < self.spsa.iterations {
             let first = self.state.pairs;
             let end = self.spsa.iterations.min(first + BATCH_PAIRS_PER_THREAD * self.concurrency as u64);
-            let batch: Option<Vec<_>> = pool.install(|| {
-                (first..end).into_par_iter().map(|pair| self.play_pair(pair, stop)).collect::<Result<_>>()
-            })?;
+            // Not a parallel iterator: a worker that waits for its player's search threads would
+            // steal another pair, and play it on that player's clock.
+            let next = AtomicU64::new(first);
+            let played = pool.broadcast(|_| {
+                let pairs = iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&pair| pair < end);
+                pairs.map(|pair| (pair, self.play_pair(pair, stop))).collect::<Vec<_>>()
+            });
+            let in_order: BTreeMap<_, _> = played.into_iter().flatten().collect();
+            let batch: Option<Vec<_>> = in_order.into_values().collect::<Result<_>>()?;
             let Some(batch) = batch else { break };
             for (perturbation, net_wins) in batch {
                 self.spsa.update(&mut self.state.values, &perturbation, net_wins);
