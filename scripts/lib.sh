@@ -1,5 +1,13 @@
 # shellcheck shell=bash
-# Helpers of the set-up script.
+# What the scripts share.
+
+# Adjudication ends decided and dead games early, since they are the longest. Two of our own players
+# agree on a score sooner than two different engines.
+# shellcheck disable=SC2034
+{
+    adjudication=(--win-score 500 --draw-score 15 --draw-after 50)
+    early_adjudication=(--win-score 400 --win-moves 3 --draw-score 15 --draw-moves 6 --draw-after 40)
+}
 
 fail() {
     echo "error: $*" >&2

@@ -13,6 +13,5 @@ shift 3
 player() { printf 'uci:%q,name=%s,option.Search=%s' "$1" "$2" "$search"; }
 model=${CHECKPOINT:+$(printf ',option.Checkpoint=%q' "$CHECKPOINT")}
 
-# Decided and dead games end early, since they are the longest.
 "$new" match "$(player "$new" new)$model" "$(player "$old" old)" --rules shatranj --timeout 600 \
-    --win-score 400 --win-moves 3 --draw-score 15 --draw-moves 6 --draw-after 40 "$@"
+    "${early_adjudication[@]}" "$@"

@@ -11,7 +11,7 @@ usage="usage: scripts/measure-strength.sh FOLDER MATCH, where MATCH is one of
   from-zero RELEASE SEED   a ten-minute run against the release, at 20 ms
   ten-minutes PRESET       the shipped model against a ten-minute run, at 3,000 nodes
   fairy-stockfish          the shipped model at 20 ms against Fairy-Stockfish at 100 ms
-  threads                  two search threads against one, at 10 ms
+  threads                  two search threads against one, at 10 ms, from unbalanced openings
   clock                    500 games at 1+0.01, to count losses on time
 RELEASE is a checkout of release 0.1.0 in which chaturanga-eval has been built."
 
@@ -21,11 +21,8 @@ shift 2
 programs=${PROGRAMS:-$scripts/../target/release}
 mkdir -p "$folder"
 
-# match PGN PLAYER PLAYER OPTION...: decided and dead games end early, since they are the longest.
-match() {
-    "$programs/chaturanga-eval" match "${@:2}" --games 200 --pgn "$folder/$1.pgn" \
-        --win-score 500 --draw-score 15 --draw-after 50
-}
+# match PGN PLAYER PLAYER OPTION...
+match() { "$programs/chaturanga-eval" match "${@:2}" --games 200 --pgn "$folder/$1.pgn" "${adjudication[@]}"; }
 
 # against_release PGN RELEASE OPTION...
 against_release() {
@@ -49,7 +46,13 @@ case "$name $#" in
     ;;
 "fairy-stockfish 0") match fairy-stockfish shipped,movetime=20 fairy-stockfish,movetime=100 --rules shatranj ;;
 "threads 0")
-    match threads shipped,threads=2,name=two shipped,threads=1,name=one --rules shatranj --movetime 10 --concurrency 1
+    # From level openings, five games in six are drawn.
+    "$programs/chaturanga-eval" match shipped,search=alphabeta,nodes=200 shipped,search=alphabeta,nodes=400 \
+        --rules shatranj --games 1500 --max-moves 30 --seed 7 --pgn "$folder/quick.pgn" >/dev/null
+    "$scripts/make_unbalanced_book.py" "$folder/quick.pgn" >"$folder/unbalanced.pgn"
+    "$programs/chaturanga-eval" match shipped,threads=2,name=two shipped,threads=1,name=one --rules shatranj \
+        --movetime 10 --concurrency 1 --games 600 --book "$folder/unbalanced.pgn" --pgn "$folder/threads.pgn" \
+        "${early_adjudication[@]}"
     ;;
 "clock 0")
     # As an engine in a process of its own, and to the end of each game, where the clock is lowest.

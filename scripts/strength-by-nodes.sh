@@ -12,10 +12,10 @@ pgn=$1
 ours() { echo "shipped,search=alphabeta,nodes=$1,name=Chaturanga $1"; }
 theirs() { echo "fairy-stockfish,nodes=$1,name=Fairy-Stockfish $1"; }
 
-# meet PLAYER PLAYER GAMES. Decided and dead games end early, since they are the longest.
+# meet PLAYER PLAYER GAMES
 meet() {
     target/release/chaturanga-eval match "$1" "$2" --games "$3" --rules shatranj --pgn "$pgn" --timeout 600 \
-        --win-score 500 --draw-score 15 --draw-after 50
+        "${adjudication[@]}"
 }
 
 # Only neighbours meet: a pairing that one side always wins measures nothing.

@@ -13,5 +13,5 @@ for stage in "$@"; do
 done
 
 "$engine" tournament "${players[@]}" --rules shatranj --nodes 1500 --games 200 --out "$folder" \
-    --win-score 400 --win-moves 3 --draw-score 15 --draw-moves 6 --draw-after 40
+    "${early_adjudication[@]}"
 "$engine" rate --pgn "$folder/games.pgn" --anchor "Shipped run ${1%%=*}" --csv "$folder.csv"

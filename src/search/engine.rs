@@ -197,7 +197,7 @@ impl Engine {
             };
             let analysis = search.run(game, request, report);
             self.state = SearchState::AlphaBeta(search);
-            return analysis;
+            return Ok(analysis);
         }
         // A tree that lacks some moves of its root serves no other search.
         let reuses_tree = request.root_moves.is_empty();
@@ -233,5 +233,23 @@ impl Engine {
             self.state = SearchState::Mcts(search);
         }
         Ok(analysis)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Algorithm, Engine, EngineOptions, Network, Rules, SearchState};
+
+    #[test]
+    fn memory_is_taken_in_advance_only_if_alpha_beta_may_run() {
+        let rules = Rules::default();
+        for (algorithm, takes) in
+            [(Algorithm::Auto, true), (Algorithm::AlphaBeta, true), (Algorithm::Mcts, false)]
+        {
+            let options = EngineOptions { algorithm, hash_mb: 1, ..EngineOptions::default() };
+            let mut engine = Engine::new(Network::untrained(rules, 1), options);
+            engine.allocate(&rules).unwrap();
+            assert_eq!(matches!(engine.state, SearchState::AlphaBeta(_)), takes, "{algorithm}");
+        }
     }
 }

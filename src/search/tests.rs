@@ -58,7 +58,7 @@ fn each_search(mut evaluator: MadeUp, game: &Game, nodes: u64) -> [Analysis; 3] 
     [
         Mcts::new(16).search_direct(&mut [evaluator], None, game, control),
         Mcts::new(16).search(&mut evaluator, game, &limits, &stop, &mut report).unwrap(),
-        alphabeta.run(game, Request::new(&limits, &stop), &mut report).unwrap(),
+        alphabeta.run(game, Request::new(&limits, &stop), &mut report),
     ]
 }
 

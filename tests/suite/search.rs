@@ -60,7 +60,9 @@ fn both_searches_prove_and_play_the_quickest_win() {
             continue;
         }
         wins += 1;
-        for (threads, algorithm) in [(1, Algorithm::Mcts), (3, Algorithm::Mcts), (1, Algorithm::AlphaBeta)] {
+        for (threads, algorithm) in
+            [(1, Algorithm::Mcts), (3, Algorithm::Mcts), (1, Algorithm::AlphaBeta), (3, Algorithm::AlphaBeta)]
+        {
             let found =
                 search(&mut engine_on(threads, rules, algorithm), &Game::from_position(position), 1_000_000);
             let plies = if expectimax(&position, 1) == 1.0 { 1 } else { 3 };
@@ -198,6 +200,21 @@ fn several_threads_and_lines_find_the_mate_and_rank_the_rest() {
     assert_eq!((found.lines[0].moves[0].to_string().as_str(), found.proof), ("g1g8", Some(Proof::Win(1))));
     assert_eq!(found.lines.len(), 3);
     assert!(found.lines[1].wdl.value() >= found.lines[2].wdl.value());
+}
+
+#[test]
+fn several_threads_keep_to_a_depth_and_give_a_legal_line_move_after_move() {
+    let mut engine = engine_on(4, Rules::default(), Algorithm::AlphaBeta);
+    let mut game = Game::start(Rules::default());
+    for depth in (1..=6).cycle().take(24) {
+        let mut limits = Limits::default();
+        limits.depth = Some(depth);
+        let found = engine.search(&game, &limits, &AtomicBool::new(false), &mut |_| {}).unwrap();
+        assert_eq!(found.depth, depth);
+        let mut end = game.clone();
+        found.lines[0].moves.iter().for_each(|&played| end.play(played).unwrap());
+        game.play(found.best_move().unwrap()).unwrap();
+    }
 }
 
 #[test]

@@ -1,5 +1,4 @@
-//! Alpha-beta over the NNUE, for timed play. Several threads use Lazy SMP: all search the same
-//! root, and share the transposition table.
+//! Alpha-beta over the NNUE, for timed play.
 
 mod correction;
 mod frame;
@@ -16,6 +15,7 @@ mod root;
 mod score;
 mod searcher;
 mod see;
+mod smp;
 mod static_eval;
 mod transposition;
 
@@ -23,10 +23,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
 use fearless_simd::{Level, Simd, dispatch};
-use root::RootMove;
-use score::{MATE, MAX_PLIES};
+use root::{RootMove, RootResult, max_depth};
+use score::MATE;
 use searcher::{Searcher, Shared, ThreadData};
 use see::PieceValues;
+use smp::HelperPool;
 use transposition::TranspositionTable;
 
 use super::time::TimeBudget;
@@ -35,17 +36,15 @@ use super::{Analysis, EngineOptions, Limits, Line, Request};
 use crate::game::{Game, Position, PositionHistory, Rules};
 use crate::network::DirectEvaluator;
 
-const MAX_DEPTH: i32 = MAX_PLIES as i32 - 20;
 /// Reductions may hide a quicker mate, so the search goes on this far beyond one.
 const PLIES_PAST_MATE: i32 = 5;
-/// Each ply takes a few kilobytes of stack.
-const STACK_BYTES: usize = 4 << 20;
 
 /// An alpha-beta search with what it has learned in this game.
 pub(super) struct AlphaBeta<E> {
     params: Params,
     tt: TranspositionTable,
     threads: Vec<ThreadData<E>>,
+    helper_pool: Option<HelperPool>,
     piece_values: PieceValues,
     rules: Rules,
     lines: usize,
@@ -63,6 +62,7 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
         Ok(Self {
             params,
             tt: TranspositionTable::new(options.hash_mb)?,
+            helper_pool: (threads.len() > 1).then(|| HelperPool::new(threads.len() - 1)).transpose()?,
             threads,
             piece_values,
             rules,
@@ -81,12 +81,7 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
     }
 
     /// Searches a position that has a legal move.
-    pub fn run(
-        &mut self,
-        game: &Game,
-        request: Request<'_>,
-        report: &mut dyn FnMut(&Analysis),
-    ) -> Result<Analysis> {
+    pub fn run(&mut self, game: &Game, request: Request<'_>, report: &mut dyn FnMut(&Analysis)) -> Analysis {
         dispatch!(Level::new(), simd => self.run_with(simd, game, request, report))
     }
 
@@ -96,11 +91,15 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
         game: &Game,
         request: Request<'_>,
         report: &mut dyn FnMut(&Analysis),
-    ) -> Result<Analysis> {
+    ) -> Analysis {
         self.tt.begin_search();
         let limits = &request.limits;
         let shared = Shared {
             tt: &self.tt,
+            tt_min_depth: match self.helper_pool {
+                None => self.params.shared_tt_min_depth(),
+                Some(_) => smp::TT_MIN_DEPTH,
+            },
             piece_values: self.piece_values,
             request,
             finished: AtomicBool::new(false),
@@ -112,18 +111,14 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
         let mut history = PositionHistory::of(game);
         history.push(position);
         let searcher = |thread| Searcher::new(simd, &shared, thread, &self.params, history.clone());
-        let mut searchers: Vec<Searcher<'_, E, S>> = self.threads.iter_mut().map(searcher).collect();
-        let mut main_thread = searchers.swap_remove(0);
-        std::thread::scope(|scope| {
-            let spawned = searchers.into_iter().enumerate().try_for_each(|(index, mut helper)| {
-                let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-                builder.spawn_scoped(scope, move || helper.helper_search(position, index)).map(drop)
-            });
-            let analysis =
-                spawned.map(|()| main_thread.iterative_deepening(position, limits, self.lines, report));
-            shared.finished.store(true, Relaxed);
-            Ok(analysis?)
-        })
+        let mut helpers: Vec<Searcher<'_, E, S>> = self.threads.iter_mut().map(searcher).collect();
+        let mut main_thread = helpers.swap_remove(0);
+        let mut main_search = || main_thread.iterative_deepening(position, limits, self.lines, report);
+        let result = match &self.helper_pool {
+            Some(pool) => pool.search(position, &mut helpers, main_search),
+            None => main_search(),
+        };
+        main_thread.analysis(position, &result.best, result.depth)
     }
 }
 
@@ -134,10 +129,10 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         limits: &Limits,
         lines: usize,
         report: &mut dyn FnMut(&Analysis),
-    ) -> Analysis {
+    ) -> RootResult {
         let mut moves = self.root_moves(position);
         let lines = lines.min(moves.len());
-        let deepest = limits.depth.map_or(MAX_DEPTH, |depth| depth.clamp(1, MAX_DEPTH as u32) as i32);
+        let deepest = max_depth(limits);
         let (mut completed, mut best) = (0, Vec::new());
         for depth in 1..=deepest {
             self.aspiration_search(position, &mut moves, depth, lines);
@@ -155,18 +150,8 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
             report(&self.analysis(position, &best, depth));
         }
         // An unfinished depth improves the first line, but leaves the others' scores out of step.
-        self.analysis(position, if best.len() > 1 { &best } else { &moves[..1] }, completed)
-    }
-
-    /// Every other helper runs a ply ahead, so that the threads do not walk in step.
-    fn helper_search(&mut self, position: &Position, index: usize) {
-        let mut moves = self.root_moves(position);
-        for depth in (2..=MAX_DEPTH).step_by(2 - index % 2) {
-            self.aspiration_search(position, &mut moves, depth, 1);
-            if self.aborted {
-                return;
-            }
-        }
+        moves.truncate(1);
+        RootResult { depth: completed, best: if best.len() > 1 { best } else { moves } }
     }
 
     /// On a clock, a move that took nearly all the nodes is clear and gets less time.

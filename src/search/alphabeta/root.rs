@@ -9,11 +9,17 @@ use super::late_moves::LateMove;
 use super::movepick::MoveKind;
 use super::priors::nlp;
 use super::pv::Pv;
-use super::score::{self, INFINITE};
+use super::score::{self, INFINITE, MAX_PLIES};
 use super::searcher::Searcher;
 use crate::game::{Checks, Lookback, Move, Position, Threats};
 use crate::network::{DirectEvaluator, Wdl};
-use crate::search::Line;
+use crate::search::{Limits, Line};
+
+/// The last depth to search.
+pub(super) fn max_depth(limits: &Limits) -> i32 {
+    const MAX_DEPTH: u32 = MAX_PLIES as u32 - 20;
+    limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) as i32
+}
 
 /// A legal move of the root.
 #[derive(Clone)]
@@ -25,6 +31,15 @@ pub(super) struct RootMove {
     pub nodes: u64,
     /// The line behind that score; empty until it has one.
     pub pv: Pv,
+}
+
+/// What one thread has found.
+#[derive(Clone)]
+pub(super) struct RootResult {
+    /// The last depth that it completed.
+    pub depth: i32,
+    /// The first move of each line, best first.
+    pub best: Vec<RootMove>,
 }
 
 impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {

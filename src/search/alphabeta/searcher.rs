@@ -21,9 +21,13 @@ const NODES_PER_CHECK: u64 = 128;
 
 const LOCAL_TT_MB: usize = 2;
 
-/// What the threads of one search share.
+/// What the threads of one search share. This and each thread's own state are aligned, so that no
+/// cache line holds parts of two.
+#[repr(align(128))]
 pub(super) struct Shared<'a> {
     pub tt: &'a TranspositionTable,
+    /// Shallower nodes use only their thread's own table.
+    pub tt_min_depth: i32,
     pub piece_values: PieceValues,
     pub request: Request<'a>,
     pub finished: AtomicBool,
@@ -33,6 +37,7 @@ pub(super) struct Shared<'a> {
 }
 
 /// What one thread keeps between searches.
+#[repr(align(128))]
 pub(super) struct ThreadData<E> {
     pub evaluator: E,
     /// Holds its latest nodes of every depth, in one slot for each key.
@@ -62,6 +67,7 @@ impl<E> ThreadData<E> {
     }
 }
 
+#[repr(align(128))]
 pub(super) struct Searcher<'a, E, S> {
     pub shared: &'a Shared<'a>,
     pub thread: &'a mut ThreadData<E>,
@@ -106,7 +112,7 @@ impl<'a, E, S> Searcher<'a, E, S> {
     pub fn make_move(&mut self, position: &Position, ply: usize, played: Move, depth: i32) -> Position {
         let hash = position.hash_after(played);
         self.thread.local_tt.prefetch(hash);
-        if depth >= self.params.shared_tt_min_depth() {
+        if depth >= self.shared.tt_min_depth {
             self.shared.tt.prefetch(hash);
         }
         let Ply { plies_from_null, double_extensions, .. } = self.stack[ply];
@@ -124,7 +130,7 @@ impl<'a, E, S> Searcher<'a, E, S> {
     #[inline(always)]
     pub fn probe(&self, position: &Position, key: u64, frame: Frame) -> Option<Entry> {
         let local = self.thread.local_tt.probe(position, key, frame.ply);
-        if frame.depth < self.params.shared_tt_min_depth() {
+        if frame.depth < self.shared.tt_min_depth {
             return local;
         }
         self.shared
@@ -138,7 +144,7 @@ impl<'a, E, S> Searcher<'a, E, S> {
     #[inline(always)]
     pub fn store(&self, position: &Position, key: u64, ply: usize, entry: Entry) {
         self.thread.local_tt.store(position, key, ply, entry);
-        if i32::from(entry.depth) >= self.params.shared_tt_min_depth() {
+        if i32::from(entry.depth) >= self.shared.tt_min_depth {
             self.shared.tt.store(position, key, ply, entry);
         }
     }
