@@ -20,7 +20,6 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
     #[inline(always)]
     pub fn search_moves(&mut self, node: &Node<'_>, mut frame: Frame) -> Best {
         let (mut moves, mut tried, mut best) = (MoveList::new(), MoveList::new(), Best::NONE);
-        self.thread.priors.prefetch(node.key);
         if !node.tt_move().is_pass() {
             self.thread.local_tt.prefetch(node.position.hash_after(node.tt_move()));
         }

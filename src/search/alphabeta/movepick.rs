@@ -134,6 +134,15 @@ impl<S: Simd> MovePicker<S> {
         }
     }
 
+    /// Hands out the next move, with its key. This is no `Iterator`, since an adapter that is not
+    /// inlined is compiled without the dispatched instructions.
+    #[inline(always)]
+    pub fn next(&mut self) -> Option<(Move, i32)> {
+        let (listed, key) = self.peek()?;
+        self.floor = entry(listed, key) + 1;
+        Some((listed, key))
+    }
+
     /// The move that comes next, and its key.
     #[inline(always)]
     pub fn peek(&self) -> Option<(Move, i32)> {
@@ -162,16 +171,4 @@ fn entry(listed: Move, key: i32) -> i32 {
 #[inline(always)]
 fn noisy_targets(node: &Node<'_>) -> Bitboard {
     if node.in_check { Bitboard::FULL } else { node.position.army(!node.position.mover()) }
-}
-
-impl<S: Simd> Iterator for MovePicker<S> {
-    /// A move and its key.
-    type Item = (Move, i32);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        let (listed, key) = self.peek()?;
-        self.floor = entry(listed, key) + 1;
-        Some((listed, key))
-    }
 }

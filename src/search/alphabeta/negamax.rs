@@ -59,6 +59,10 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
             return entry.score.into();
         }
 
+        if frame.depth > 0 {
+            self.thread.priors.prefetch(key);
+        }
+
         // Static evaluation, with correction history
         let correction_keys = CorrectionKeys::of(position, self.stack.continuations(ply));
         let correction = self.thread.corrections.of(correction_keys, params);

@@ -96,7 +96,9 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         }
         let mut picker = MovePicker::new(self.simd);
         picker.add_captures(node, &self.shared.piece_values);
-        for (played, _) in picker.by_ref().take_while(|&(_, loss)| loss < 0) {
+        while let Some((played, loss)) = picker.next()
+            && loss < 0
+        {
             let (next, trial) = (self.make_move(position, frame.ply, played, 0), frame.null_window(bound));
             if -self.negamax(&next, trial.child(0)) >= bound {
                 let score = -self.negamax(&next, trial.child(frame.depth - PROBCUT_REDUCTION));

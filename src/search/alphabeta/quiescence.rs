@@ -30,10 +30,11 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         let mut best = if node.in_check { Best::NONE } else { Best::score_only(node.eval) };
         let mut picker = MovePicker::new(self.simd);
         picker.add_captures(node, &self.shared.piece_values);
-        for (count, (played, loss)) in picker.by_ref().enumerate() {
+        for count in 0.. {
+            let Some((played, loss)) = picker.next() else { break };
             // SEE pruning and a limit on moves, once some move is known to avoid mate.
             let is_mated = score::is_decisive(best.score.min(0));
-            if !is_mated && (loss > params.qsearch_max_loss() || count as i32 >= params.qsearch_max_moves()) {
+            if !is_mated && (loss > params.qsearch_max_loss() || count >= params.qsearch_max_moves()) {
                 break;
             }
             let (next, window) = (
