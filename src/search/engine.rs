@@ -159,6 +159,9 @@ impl Engine {
     /// Searches the game's position until a limit is reached, `stop` is raised or the result is
     /// proven, calling `report` now and then. It finds a move whenever one is legal, even if
     /// baring or a draw has ended the game.
+    ///
+    /// Several threads run in a Rayon pool of the engine's own. A caller that is itself a Rayon
+    /// worker may then run other jobs of its pool while it waits for them.
     pub fn search(
         &mut self,
         game: &Game,

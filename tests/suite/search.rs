@@ -218,6 +218,27 @@ fn several_threads_keep_to_a_depth_and_give_a_legal_line_move_after_move() {
 }
 
 #[test]
+fn a_search_that_is_cut_short_claims_no_loss_for_one_mated_move() {
+    // Taking the Ashva allows mate in two, and other moves do not.
+    let game = Game::from_fen(Rules::default(), Some("6k1/8/8/2n5/8/1r6/r7/2R3K1 w")).unwrap();
+    let mut options = EngineOptions::default();
+    (options.algorithm, options.hash_mb) = (Algorithm::AlphaBeta, 1);
+    let network = Network::shipped(game.rules()).unwrap();
+    for nodes in (1..1000).step_by(128) {
+        let found = search(&mut Engine::new(network.clone(), options), &game, nodes);
+        assert_eq!(found.proof, None, "{nodes} nodes");
+    }
+}
+
+#[test]
+#[should_panic(expected = "in the report")]
+fn a_panic_in_the_report_stops_the_helper_threads() {
+    let (mut engine, stop) = (engine_on(2, Rules::default(), Algorithm::AlphaBeta), AtomicBool::new(false));
+    let game = Game::start(Rules::default());
+    engine.search(&game, &Limits::default(), &stop, &mut |_| panic!("in the report")).unwrap();
+}
+
+#[test]
 fn lines_that_are_cut_short_are_those_of_the_last_whole_depth() {
     let mut options = EngineOptions::default();
     (options.algorithm, options.lines, options.hash_mb) = (Algorithm::AlphaBeta, 30, 1);

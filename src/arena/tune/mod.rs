@@ -185,7 +185,15 @@ impl Tuner {
             let next = AtomicU64::new(first);
             let played = pool.broadcast(|_| {
                 let pairs = iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&pair| pair < end);
-                pairs.map(|pair| (pair, self.play_pair(pair, stop))).collect::<Vec<_>>()
+                let play = |pair| {
+                    let result = self.play_pair(pair, stop);
+                    // A stop or an error ends the batch.
+                    if !matches!(result, Ok(Some(_))) {
+                        next.store(end, Relaxed);
+                    }
+                    (pair, result)
+                };
+                pairs.map(play).collect::<Vec<_>>()
             });
             let in_order: BTreeMap<_, _> = played.into_iter().flatten().collect();
             let batch: Option<Vec<_>> = in_order.into_values().collect::<Result<_>>()?;

@@ -98,7 +98,8 @@ impl<E: DirectEvaluator> AlphaBeta<E> {
             tt: &self.tt,
             tt_min_depth: match self.helper_pool {
                 None => self.params.shared_tt_min_depth(),
-                Some(_) => smp::TT_MIN_DEPTH,
+                // Sparing each other's work is worth more cache misses than one thread would take.
+                Some(_) => (self.params.shared_tt_min_depth() + 1) / 2,
             },
             piece_values: self.piece_values,
             request,

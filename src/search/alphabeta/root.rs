@@ -84,7 +84,7 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
                 let score = self.search_root(position, &mut moves[line..], frame);
                 margin = if score::is_decisive(score) { INFINITE } else { (margin * 2).min(INFINITE) };
                 match score {
-                    _ if self.aborted => return,
+                    _ if self.aborted => return demote_unproven_loss(&mut moves[line..], centre),
                     _ if score <= alpha => (alpha, fail_highs) = ((score - margin).max(-INFINITE), 0),
                     _ if score >= beta => {
                         (beta, fail_highs) = (
@@ -169,5 +169,16 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
             }
             None => self.thread.evaluator.value(&position, &Threats::of(&position)).draw,
         }
+    }
+}
+
+/// An aborted search may have found that its first move is mated, before it tried the others. The
+/// position is not proven lost unless the last depth's score said so, and another move may hold.
+fn demote_unproven_loss(moves: &mut [RootMove], last_score: i32) {
+    let is_loss = |score: i32| score::is_decisive(score.min(0));
+    if !is_loss(last_score)
+        && let Some(index) = moves.iter().position(|listed| !is_loss(listed.score))
+    {
+        moves[..=index].rotate_right(1);
     }
 }

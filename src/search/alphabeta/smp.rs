@@ -1,6 +1,6 @@
 //! Lazy SMP: helper threads search the same root as the main thread, and share its transposition table.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
 use fearless_simd::Simd;
@@ -12,9 +12,6 @@ use super::searcher::Searcher;
 use crate::game::Position;
 use crate::network::DirectEvaluator;
 
-/// The least depth of a shared entry. Sparing each other's work is worth more cache misses than one
-/// thread would take.
-pub(super) const TT_MIN_DEPTH: i32 = 2;
 /// Each ply takes a few kilobytes of stack.
 const STACK_BYTES: usize = 4 << 20;
 
@@ -40,11 +37,19 @@ impl HelperPool {
             for (helper, result) in helpers.iter_mut().zip(&mut results) {
                 scope.spawn(move |_| *result = Some(helper.helper_search(position)));
             }
-            let main = main_search();
-            shared.finished.store(true, Relaxed);
-            main
+            let _stops_helpers = RaiseOnDrop(&shared.finished);
+            main_search()
         });
         results.into_iter().flatten().fold(main, better)
+    }
+}
+
+/// Raises a flag even if the caller's `report` panics.
+struct RaiseOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for RaiseOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
     }
 }
 
