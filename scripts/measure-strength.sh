@@ -13,21 +13,23 @@ usage="usage: scripts/measure-strength.sh FOLDER MATCH, where MATCH is one of
   fairy-stockfish          the shipped model at 20 ms against Fairy-Stockfish at 100 ms
   threads                  two search threads against one, at 10 ms, from unbalanced openings
   clock                    500 games at 1+0.01, to count losses on time
-RELEASE is a checkout of release 0.1.0 in which chaturanga-eval has been built."
+RELEASE is a checkout of release 0.1.0 in which chaturanga-eval has been built.
+GAMES in the environment replaces the 200 games of the first five."
 
 (($# >= 2)) || fail "$usage"
 folder=$1 name=$2
 shift 2
 programs=${PROGRAMS:-$scripts/../target/release}
+games=${GAMES:-200}
 mkdir -p "$folder"
 
 # match PGN PLAYER PLAYER OPTION...
-match() { "$programs/chaturanga-eval" match "${@:2}" --games 200 --pgn "$folder/$1.pgn" "${adjudication[@]}"; }
+match() { "$programs/chaturanga-eval" match "${@:2}" --games "$games" --pgn "$folder/$1.pgn" "${adjudication[@]}"; }
 
 # against_release PGN RELEASE OPTION...
 against_release() {
     "$scripts/match-builds.sh" "$programs/chaturanga-eval" "$2/target/release/chaturanga-eval" alphabeta \
-        --games 200 --pgn "$folder/$1.pgn" "${@:3}"
+        --games "$games" --pgn "$folder/$1.pgn" "${@:3}"
 }
 
 # train PRESET SEED: ten minutes of the default recipe.
