@@ -21,6 +21,7 @@ meet() {
 # Only neighbours meet: a pairing that one side always wins measures nothing.
 meet "$(ours 1000)" "$(theirs 1000)" 100
 meet "$(ours 1000)" "$(theirs 10000)" 100
+meet "$(ours 10000)" "$(ours 1000)" 100
 meet "$(ours 10000)" "$(theirs 10000)" 60
 meet "$(ours 10000)" "$(theirs 100000)" 40
 meet "$(ours 100000)" "$(theirs 100000)" 10
