@@ -1,8 +1,7 @@
 # shellcheck shell=bash
 # What the scripts share.
 
-# Adjudication ends decided and dead games early, since they are the longest. Two of our own players
-# agree on a score sooner than two different engines.
+# Adjudication ends decided and dead games early, since they are the longest.
 # shellcheck disable=SC2034
 {
     adjudication=(--win-score 500 --draw-score 15 --draw-after 50)

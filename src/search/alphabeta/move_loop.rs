@@ -152,7 +152,7 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
                 nlp: if is_futile { params.futile_nlp() } else { key },
             };
             let is_exhaustive = frame.alpha.max(best.score) >= score::SHORT_MATE;
-            if !node.in_check && !is_exhaustive && !score::is_decisive(best.score.min(0)) {
+            if !node.in_check && !is_exhaustive && !score::is_loss(best.score) {
                 if is_futile && late.loses_too_much(key, params) {
                     continue;
                 }

@@ -33,7 +33,7 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         for count in 0.. {
             let Some((played, loss)) = picker.next() else { break };
             // SEE pruning and a limit on moves, once some move is known to avoid mate.
-            let is_mated = score::is_decisive(best.score.min(0));
+            let is_mated = score::is_loss(best.score);
             if !is_mated && (loss > params.qsearch_max_loss() || count >= params.qsearch_max_moves()) {
                 break;
             }

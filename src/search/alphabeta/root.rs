@@ -175,9 +175,8 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
 /// An aborted search may have found that its first move is mated, before it tried the others. The
 /// position is not proven lost unless the last depth's score said so, and another move may hold.
 fn demote_unproven_loss(moves: &mut [RootMove], last_score: i32) {
-    let is_loss = |score: i32| score::is_decisive(score.min(0));
-    if !is_loss(last_score)
-        && let Some(index) = moves.iter().position(|listed| !is_loss(listed.score))
+    if !score::is_loss(last_score)
+        && let Some(index) = moves.iter().position(|listed| !score::is_loss(listed.score))
     {
         moves[..=index].rotate_right(1);
     }

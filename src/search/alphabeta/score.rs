@@ -15,6 +15,10 @@ pub(super) fn is_decisive(score: i32) -> bool {
     score.abs() > MAX_CENTIPAWNS
 }
 
+pub(super) fn is_loss(score: i32) -> bool {
+    score < -MAX_CENTIPAWNS
+}
+
 pub(super) fn of_ending(proof: Proof, ply: usize) -> i32 {
     match proof {
         Proof::Win(_) => MATE - ply as i32,
