@@ -2,7 +2,7 @@
 
 RUN ?= data/runs/default
 
-.PHONY: train build build-tests test test-python test-slurm bench bench-python tuning test-tuning env setup
+.PHONY: train build build-tests test test-python test-slurm test-tables gpu-bundle bench bench-python tuning test-tuning env setup
 
 train: build
 	target/release/chaturanga train --run $(RUN) $(ARGS)
@@ -29,6 +29,14 @@ test-python: build
 # Needs Debian's slurmctld, slurmd, slurm-client and munge; it starts a private cluster.
 test-slurm: build
 	tests/slurm/run.sh
+
+# Every entry of nine sets of endgame tables against its successors. `make test` checks a sample.
+test-tables: setup
+	$(CHECKED) --lib tables::tests -- --ignored
+
+# The programs and the script `check`, for a machine that has PyTorch but no Rust. Name its version: TORCH=2.11.
+gpu-bundle:
+	scripts/bundle/build.sh
 
 # Our speed beside Fairy-Stockfish's, which must be installed.
 bench: build

@@ -12,6 +12,11 @@ fn main() {
     let Ok(libraries) = env::var("DEP_TCH_LIBTORCH_LIB") else {
         return;
     };
+    // The bundle's launcher names the libraries of whichever machine it runs on.
+    println!("cargo::rerun-if-env-changed=CHATURANGA_BUNDLE");
+    if env::var_os("CHATURANGA_BUNDLE").is_some() {
+        return;
+    }
     let mut link_arg = format!("-Wl,-rpath,{libraries}");
     // No symbol of the CUDA library is named, so the linker would drop it and no GPU would be found.
     if Path::new(&libraries).join("libtorch_cuda.so").exists() {

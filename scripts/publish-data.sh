@@ -3,6 +3,7 @@
 #
 #   scripts/publish-data.sh theory PRESET   # two seeds and the shipped model, their opening theory and its book
 #   scripts/publish-data.sh atlas
+#   scripts/publish-data.sh endings
 #   scripts/publish-data.sh sarvatobhadra   # the proven bound, and its check
 #
 # These variables set the budgets. Each folder's commands.txt records the commands as they ran.
@@ -50,6 +51,24 @@ atlas)
         tee "$folder/findings.txt"
     cp runs/atlas/atlas.{html,json,toml} "$folder"
     ;;
+endings)
+    begin endings
+    : >"$folder/findings.txt"
+    # list_tables TITLE MATERIALS RULE_FLAG...: each title has its own folder, so that it lists no other's tables.
+    list_tables() {
+        local tables=(--tables "runs/tables/${1//[ ,=]/-}" "${@:3}")
+        chaturanga tables build "${tables[@]}" "$2" >&2
+        { printf '# %s\n\n' "$1" && chaturanga tables list "${tables[@]}" && echo; } >>"$folder/findings.txt"
+    }
+    for rules in chaturanga shatranj; do
+        chaturanga tables build --tables "runs/tables/$rules" --rules "$rules" --pieces 4 >&2
+        list_tables "$rules" --material=KRNvKR,KQRvKR,KRBvKR,KRPvKR,KQQvKQ,KQBvKQ,KQNvKR --rules "$rules"
+    done
+    for option in elephant=orthogonal elephant=silver chariot=leap promotion=by-file goal=capture stalemate=win \
+        stalemate=draw bare_king=off quiet_moves=0; do
+        list_tables "chaturanga,$option" --pieces=4 --rule "$option"
+    done
+    ;;
 sarvatobhadra)
     begin sarvatobhadra
     chaturanga prove --nodes "$PROOF_NODES" --out "$folder/strategy.txt" | tee "$folder/findings.txt"
@@ -57,7 +76,7 @@ sarvatobhadra)
     "$verifier" "$folder/strategy.txt.xz" | tee -a "$folder/findings.txt"
     ;;
 *)
-    echo "usage: $0 theory PRESET | atlas | sarvatobhadra" >&2
+    echo "usage: $0 theory PRESET | atlas | endings | sarvatobhadra" >&2
     exit 2
     ;;
 esac

@@ -9,6 +9,8 @@ pub mod support;
 
 pub mod game;
 
+pub mod tables;
+
 pub mod network;
 
 pub mod search;

@@ -72,6 +72,7 @@ def search(
     multipv: int = 1,
     threads: int = 1,
     hash: int = 256,
+    tables: str | PathLike[str] | None = None,
 ) -> Analysis:
     """Searches a board until the first limit is reached or the result is proven.
 
@@ -85,9 +86,10 @@ def search(
         multipv: How many of the best moves alpha-beta values exactly. MCTS reports all.
         threads: Search threads. With one thread and `nodes`, the result is always the same.
         hash: The most memory for the tree or the transposition table, in MiB.
+        tables: A folder of endgame tables for a network's search. Their results are `proven`, and have no `mate`.
     """
     if nodes is None and movetime is None and depth is None:
         nodes = DEFAULT_NODES
     limits = {"nodes": nodes, "movetime": movetime, "depth": depth}
-    options = {"algorithm": algorithm, "multipv": multipv, "threads": threads, "hash": hash}
+    options = {"algorithm": algorithm, "multipv": multipv, "threads": threads, "hash": hash, "tables": tables}
     return analysis_from(_native.analyse(native_evaluator(evaluator), board, {**limits, **options}))

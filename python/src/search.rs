@@ -1,11 +1,13 @@
 //! Searching a board with a network or a Python evaluator.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use chaturanga::engine::Score;
 use chaturanga::game::Position;
 use chaturanga::network::Wdl;
 use chaturanga::search::{self, Algorithm, Engine, EngineOptions, Limits, Mcts, Proof};
+use chaturanga::tables::Tables;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -25,6 +27,7 @@ pub struct Options<'py> {
     multipv: Bound<'py, PyAny>,
     threads: Bound<'py, PyAny>,
     hash: Bound<'py, PyAny>,
+    tables: Option<PathBuf>,
 }
 
 impl Options<'_> {
@@ -56,13 +59,15 @@ pub fn analyse(
     options: Options<'_>,
 ) -> PyResult<Analysis> {
     let (py, game) = (board.py(), board.try_borrow()?.game.clone());
+    let tables = options.tables.as_ref().map(|folder| Tables::open_for(folder, game.rules()));
+    let tables = tables.transpose().map_err(raise)?;
     let (limits, options, mut background) = (options.limits()?, options.engine()?, Background::new());
     let analysis = if let Ok(network) = evaluator.cast::<Network>() {
         network.get().check_fit(py, game.rules())?;
-        let mut engine = Engine::new(network.get().0.clone(), options);
+        let mut engine = Engine::new(network.get().0.clone(), options).with_tables(tables);
         background.run(py, |stop| engine.search(&game, &limits, stop, &mut |_| {}))?
-    } else if options.algorithm == Algorithm::AlphaBeta || options.threads > 1 {
-        return Err(PyValueError::new_err("a function drives only MCTS, on one thread"));
+    } else if options.algorithm == Algorithm::AlphaBeta || options.threads > 1 || tables.is_some() {
+        return Err(PyValueError::new_err("a function drives only MCTS, on one thread and without tables"));
     } else {
         let (mut remote, mut mcts) = (background.remote(evaluator), Mcts::new(options.hash_mb));
         background.run(py, |stop| mcts.search(&mut remote, &game, &limits, stop, &mut |_| {}))?

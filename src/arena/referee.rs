@@ -10,13 +10,16 @@ use super::{Adjudication, Limit};
 use crate::game::{Game, Pgn, Reason, Rules, Side};
 use crate::search::Clock;
 use crate::support::random::{self, Random};
+use crate::tables::{ExactResult, Tables};
 
 /// Under a time for each move, a player has twice that time and this much more.
 const MOVETIME_GRACE: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Referee {
     pub adjudication: Adjudication,
+    /// A game ends as soon as they have its result.
+    pub tables: Option<Tables>,
     /// How far a clock may run below zero.
     pub time_margin: Duration,
 }
@@ -72,6 +75,15 @@ impl<'a> ClockedPlayer<'a> {
 }
 
 impl Referee {
+    /// What decides its adjudications. Stored tournaments compare it, so its form is fixed.
+    pub fn description(&self, rules: &Rules) -> serde_json::Value {
+        let mut description = serde_json::json!(self.adjudication);
+        if let Some(tables) = &self.tables {
+            description["tables"] = tables.description(rules).into();
+        }
+        description
+    }
+
     /// Plays on from an opening, with White first in `players`. Games with the same `dice_seed` have the same
     /// roll at each ply. `None` if it was stopped.
     pub fn play(
@@ -118,6 +130,14 @@ impl Referee {
             let mover = game.position().mover();
             if let Some(outcome) = game.outcome() {
                 return Ok((outcome.winner, Ending::Rules(outcome.reason)));
+            }
+            let exact = self.tables.as_ref().map_or(Ok(None), |tables| tables.probe(game.position()));
+            if let Some(entry) = exact.map_err(|error| (mover, PlayerError::Internal(error)))? {
+                let winner = if entry.result == ExactResult::Win { mover } else { !mover };
+                return Ok((
+                    (entry.result != ExactResult::Draw).then_some(winner),
+                    Ending::Adjudicated("endgame tables"),
+                ));
             }
             if let Some((winner, reason)) = self.adjudication.adjudicate(game, replies) {
                 return Ok((winner, Ending::Adjudicated(reason)));

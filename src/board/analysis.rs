@@ -52,6 +52,8 @@ fn chances(for_mover: Wdl, mover: Side) -> [f32; 3] {
 
 fn proof_text(proof: Proof, mover: Side) -> String {
     match proof {
+        Proof::Win(_) if proof.is_from_tables() => format!("{mover} wins by the tables"),
+        Proof::Loss(_) if proof.is_from_tables() => format!("{} wins by the tables", !mover),
         Proof::Win(plies) => format!("{mover} wins in {}", plies.div_ceil(2)),
         Proof::Loss(plies) => format!("{} wins in {}", !mover, plies.div_ceil(2)),
         Proof::Draw => "Draw".into(),

@@ -152,7 +152,8 @@ impl Api {
     fn reply(&self, request: &ReplyRequest) -> Result<Value, HttpError> {
         let mut game = request.game.replay()?;
         let level: Level = request.level.parse().context("the level")?;
-        let mut engine = Engine::new(self.networks.for_rules(game.rules())?.0, EngineOptions::default());
+        let mut engine = Engine::new(self.networks.for_rules(game.rules())?.0, EngineOptions::default())
+            .with_tables(self.options.tables.clone());
         let _permit = permit(&self.replies, "moves in other games")?;
         let mut random = stream(RandomState::new().hash_one(0), 0);
         let chosen = run_until(
@@ -183,11 +184,16 @@ impl Api {
             Some(state)
         };
         let last = run_streaming(connection, state, |stop| {
-            Engine::new(network.clone(), options).search(&game, &limits, stop, &mut |analysis| {
-                let described = describe(analysis, &game, &network, lines).ok();
-                *lock() = described;
-                stop.fetch_or(is_settled(analysis), Ordering::Relaxed);
-            })
+            Engine::new(network.clone(), options).with_tables(self.options.tables.clone()).search(
+                &game,
+                &limits,
+                stop,
+                &mut |analysis| {
+                    let described = describe(analysis, &game, &network, lines).ok();
+                    *lock() = described;
+                    stop.fetch_or(is_settled(analysis), Ordering::Relaxed);
+                },
+            )
         })?;
         let mut state = describe(&last, &game, &network, lines)?;
         state["done"] = json!(true);
@@ -204,7 +210,8 @@ impl Api {
         };
         let on_ply = &|| _ = searched.fetch_add(1, Ordering::Relaxed);
         run_streaming(connection, state, |stop| {
-            Annotator { network, nodes: None, stop, on_ply }.annotate(&mut tree)
+            Annotator { network, tables: self.options.tables.clone(), nodes: None, stop, on_ply }
+                .annotate(&mut tree)
         })?;
         Ok(json!({ "done": true, "share": 1.0, "tree": PageTree::new(&tree) }))
     }
@@ -218,5 +225,5 @@ fn permit<'a>(searches: &'a Semaphore, others: &str) -> Result<Permit<'a>, HttpE
 
 /// With several lines, a search would go on until each of them was proven.
 fn is_settled(analysis: &Analysis) -> bool {
-    matches!(analysis.proof, Some(Proof::Win(plies)) if analysis.depth > u32::from(plies) + PLIES_PAST_WIN)
+    matches!(analysis.proof, Some(won @ Proof::Win(_)) if analysis.depth > u32::from(won.known_plies()) + PLIES_PAST_WIN)
 }

@@ -17,11 +17,14 @@ use crate::network::DeviceChoice;
 pub fn serve(
     device: DeviceChoice,
     checkpoint: Option<&Path>,
+    tables: Option<&Path>,
     rules: Option<Rules>,
     input: impl BufRead + Send + 'static,
     output: impl Write + Send + 'static,
 ) -> Result<()> {
-    let mut session = Session::new(Options::new(checkpoint, rules, device)?, input, output);
+    let mut options = Options::new(checkpoint, rules, device)?;
+    tables.map(|folder| options.set("Tables", &folder.to_string_lossy())).transpose()?;
+    let mut session = Session::new(options, input, output);
     loop {
         match session.next_event()? {
             Event::Line(Ok(line)) if line.is_empty() => {}

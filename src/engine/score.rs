@@ -5,10 +5,13 @@ use std::fmt;
 use crate::network::Wdl;
 use crate::search::{Analysis, Line, Proof};
 
+/// What engines report for a win by endgame tables, less its plies.
+const TABLE_WIN_CENTIPAWNS: i32 = 20_000;
+
 /// An evaluation for the side to move. It prints as `+0.34`, or `+M5` for a forced win in five moves.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Score {
-    /// In centipawns.
+    /// In centipawns. A win by endgame tables is just under 20,000.
     Centipawns(i32),
     /// A forced win in that many moves; a loss if it is not above zero.
     Mate(i32),
@@ -18,6 +21,9 @@ impl Score {
     /// The score for a search's chances and proof.
     pub fn new(wdl: Wdl, proof: Option<Proof>) -> Self {
         match proof {
+            Some(proof) if proof.is_from_tables() => Self::Centipawns(
+                proof.wdl().value() as i32 * (TABLE_WIN_CENTIPAWNS - i32::from(proof.known_plies())),
+            ),
             Some(Proof::Win(plies)) => Self::win_in(plies.into()),
             Some(Proof::Loss(plies)) => Self::loss_in(plies.into()),
             Some(Proof::Draw) => Self::Centipawns(0),

@@ -38,7 +38,7 @@ pub use position::Position;
 pub use rules::{BareKing, Chariot, Elephant, Goal, Promotion, Rules, Setup, Stalemate, UnansweredCheck};
 pub use square::Square;
 
-pub(crate) use attacks::{forward, king_steps};
+pub(crate) use attacks::{between, forward, king_steps};
 pub(crate) use checks::Checks;
 pub(crate) use ending_moves::EndingFilter;
 pub(crate) use lookback::Lookback;

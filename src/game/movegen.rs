@@ -1,7 +1,7 @@
 //! The one legal move generator, for every rule set.
 
 use super::attacks::{between, forward, horse_jumps, king_steps, padati_captures, slides};
-use super::rules::{Chariot, Goal, Promotion};
+use super::rules::{Chariot, Goal, is_short_of};
 use super::threats::Attacks;
 use super::{Bitboard, Kind, Move, MoveList, Position, Square};
 
@@ -207,20 +207,11 @@ impl Position {
     /// What the mover's Padati becomes on a square of the last rank: a Padati if nothing.
     #[cold]
     fn promotion_on(&self, square: Square) -> Kind {
-        match self.rules().promotion {
-            Promotion::Minister => Kind::Mantri,
-            Promotion::ByFile => Some(self.rules().starting_kind(!self.mover(), square.file()))
-                .filter(|&kind| self.has_lost(self.mover(), kind))
-                .unwrap_or(Kind::Padati),
-        }
+        self.rules().promotion_on(self.mover(), square, |kind| self.count(self.mover(), kind))
     }
 
     /// Whether a side has fewer of a kind than it began with, so that a Padati may become one.
     pub(crate) fn has_lost(&self, side: super::Side, kind: Kind) -> bool {
-        match kind {
-            Kind::Padati | Kind::Raja => false,
-            Kind::Mantri => self.pieces(side, kind).is_empty(),
-            Kind::Ratha | Kind::Ashva | Kind::Gaja => !self.pieces(side, kind).has_several(),
-        }
+        is_short_of(kind, self.count(side, kind))
     }
 }

@@ -50,6 +50,17 @@ impl Position {
         position
     }
 
+    /// A position with no leap rights and no quiet plies. The caller knows that it is legal.
+    pub(crate) fn of_pieces(
+        rules: Rules,
+        mover: Side,
+        pieces: impl Iterator<Item = (Piece, Square)>,
+    ) -> Self {
+        let mut position = Self::empty(rules, mover);
+        pieces.for_each(|(Piece { side, kind }, square)| position.put(side, kind, square));
+        position
+    }
+
     pub(super) fn empty(rules: Rules, mover: Side) -> Self {
         Self {
             sets: PieceSets::default(),
@@ -276,7 +287,7 @@ impl Position {
         self.rules().attacks(self.mover, played.promotion().unwrap_or(kind), played.to(), occupied)
     }
 
-    pub(super) fn raja_is_attacked(&self, side: Side) -> bool {
+    pub(crate) fn raja_is_attacked(&self, side: Side) -> bool {
         let mut raja = self.pieces(side, Kind::Raja);
         raja.any(|square| !self.attackers(!side, square, self.occupied()).is_empty())
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{GameError, Kind, Side};
+use super::{GameError, Kind, Side, Square};
 
 /// Where the armies start.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
@@ -166,6 +166,17 @@ impl Rules {
         }
     }
 
+    /// What a side's Padati becomes on a square of the last rank, if `count` gives that side's pieces
+    /// of each kind: a Padati if nothing.
+    pub(crate) fn promotion_on(&self, side: Side, square: Square, count: impl Fn(Kind) -> usize) -> Kind {
+        match self.promotion {
+            Promotion::Minister => Kind::Mantri,
+            Promotion::ByFile => Some(self.starting_kind(!side, square.file()))
+                .filter(|&kind| is_short_of(kind, count(kind)))
+                .unwrap_or(Kind::Padati),
+        }
+    }
+
     /// Refuses a combination of options that makes no game, with the reason.
     pub fn validate(&self) -> Result<(), GameError> {
         let lone = self.has_dice();
@@ -204,5 +215,15 @@ impl Rules {
             Some((_, reason)) => Err(GameError::Rules(reason.into())),
             None => Ok(()),
         }
+    }
+}
+
+/// Whether so many of a kind are fewer than a side began with, so that a Padati may become one.
+#[inline(always)]
+pub(super) fn is_short_of(kind: Kind, count: usize) -> bool {
+    match kind {
+        Kind::Padati | Kind::Raja => false,
+        Kind::Mantri => count == 0,
+        Kind::Ratha | Kind::Ashva | Kind::Gaja => count < 2,
     }
 }

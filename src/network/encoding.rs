@@ -93,18 +93,21 @@ pub(super) fn plane_bitboards(position: &Position) -> impl Iterator<Item = Bitbo
     pieces.chain([threats.mover.once, threats.mover.twice, threats.opponent.once, Bitboard::FULL])
 }
 
-pub(super) fn global_inputs(position: &Position) -> Vec<f32> {
+pub(super) fn global_inputs(position: &Position) -> [f32; GLOBAL_INPUTS] {
     let (mover, rules) = (position.mover(), position.rules());
-    let mut flags = vec![position.in_check()];
-    flags.extend(Kind::ALL.map(|kind| position.roll() == Some(kind)));
-    for side in [mover, !mover] {
-        flags.extend([position.may_leap(side), rules.is_lone(side)]);
+    let of_side = |side| {
         let promotable = |kind| rules.promotion == Promotion::ByFile && position.has_lost(side, kind);
-        flags.extend([Kind::Ratha, Kind::Ashva, Kind::Gaja, Kind::Mantri].map(promotable));
-    }
-    let quiet = match rules.quiet_moves {
+        let [ratha, ashva, gaja, mantri] =
+            [Kind::Ratha, Kind::Ashva, Kind::Gaja, Kind::Mantri].map(promotable);
+        [position.may_leap(side), rules.is_lone(side), ratha, ashva, gaja, mantri]
+    };
+    let flags = [Kind::ALL.map(|kind| position.roll() == Some(kind)), of_side(mover), of_side(!mover)];
+    let mut inputs = [0.0; GLOBAL_INPUTS];
+    inputs[0] = position.in_check().into();
+    inputs[1..].iter_mut().zip(flags.as_flattened()).for_each(|(input, &flag)| *input = flag.into());
+    inputs[GLOBAL_INPUTS - 1] = match rules.quiet_moves {
         0 => 0.0,
         moves => (f32::from(position.quiet_plies()) / f32::from(2 * moves)).min(1.0),
     };
-    flags.into_iter().map(f32::from).chain([quiet]).collect()
+    inputs
 }

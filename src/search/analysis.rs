@@ -6,7 +6,8 @@ use super::Algorithm;
 use crate::game::{Game, Kind, Move};
 use crate::network::Wdl;
 
-/// A result that the search has proven, for the side to move.
+/// A result that the search has proven, for the side to move. Endgame tables do not say when the game
+/// ends, so their wins and losses have very many plies: see [`Proof::is_from_tables`].
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Proof {
     /// It wins in at most that many plies, whatever the opponent or the die does.

@@ -7,6 +7,7 @@ use anyhow::Result;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::alphabeta::AlphaBeta;
+use super::endings::KnownRoot;
 use super::mcts::{Mcts, SearchControl};
 use super::tunables::Params;
 use super::{Algorithm, Analysis, EngineOptions, Limits, Request};
@@ -15,6 +16,7 @@ use crate::game::{Game, Rules};
 use crate::network::resnet::ResnetEvaluator;
 use crate::network::sparse::{Nnue, SparseWeights};
 use crate::network::{Backend, Cached, Network};
+use crate::tables::Tables;
 
 /// What an engine keeps from one move to the next.
 enum SearchState {
@@ -37,6 +39,7 @@ pub struct Engine {
     network: Network,
     options: EngineOptions,
     params: Params,
+    tables: Option<Tables>,
     state: SearchState,
     pool: Option<ThreadPool>,
     #[cfg(feature = "torch")]
@@ -53,11 +56,18 @@ impl Engine {
             network,
             options,
             params: Params::DEFAULT,
+            tables: None,
             state: SearchState::Nothing,
             pool: None,
             #[cfg(feature = "torch")]
             batch_evaluator: None,
         }
+    }
+
+    /// The same engine with those endgame tables, or with none. Tables of other rules are never probed.
+    #[must_use]
+    pub fn with_tables(self, tables: Option<Tables>) -> Self {
+        Self { tables, state: SearchState::Nothing, ..self }
     }
 
     /// The network that it plays with.
@@ -135,6 +145,24 @@ impl Engine {
         if game.position().move_list().is_empty() {
             return Ok(Analysis::of_ending(game, algorithm));
         }
+        let Some(tables) = self.tables.clone() else { return self.run(game, algorithm, request, report) };
+        let (request, network) = (Request { tables: Some(&tables), ..request }, self.network.clone());
+        let analysis = match KnownRoot::new(&tables, game, &request)? {
+            Some(root) => root.analysis((&network, algorithm), request, |request| {
+                self.run(game, algorithm, request, &mut |_| {})
+            }),
+            None => self.run(game, algorithm, request, report),
+        };
+        tables.ensure_sound().and(analysis)
+    }
+
+    fn run(
+        &mut self,
+        game: &Game,
+        algorithm: Algorithm,
+        request: Request<'_>,
+        report: &mut dyn FnMut(&Analysis),
+    ) -> Result<Analysis> {
         let (backend, calibration) = (self.network.backend(), self.network.calibration()?);
         let alphabeta_weights = self.network.sparse_weights().filter(|_| algorithm == Algorithm::AlphaBeta);
         let state = std::mem::replace(&mut self.state, SearchState::Nothing);

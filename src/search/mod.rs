@@ -2,6 +2,7 @@
 
 mod alphabeta;
 mod analysis;
+mod endings;
 mod engine;
 mod limits;
 pub(crate) mod mcts;

@@ -3,8 +3,34 @@
 use super::Proof;
 use crate::game::{Outcome, Side};
 use crate::network::Wdl;
+use crate::tables::ExactResult;
+
+/// What a table's win counts beside its known plies. Any mate is better, and any estimate worse.
+pub(super) const TABLE_PLIES: u16 = 20_000;
 
 impl Proof {
+    /// A table's result, so many plies before the capture or Padati move that keeps it.
+    pub(super) fn of_table(result: ExactResult, plies: u16) -> Self {
+        match result {
+            ExactResult::Win => Self::Win(TABLE_PLIES + plies),
+            ExactResult::Draw => Self::Draw,
+            ExactResult::Loss => Self::Loss(TABLE_PLIES + plies),
+        }
+    }
+
+    /// Whether it is a win or a loss that rests on an endgame table, and so has no known length.
+    pub fn is_from_tables(self) -> bool {
+        matches!(self, Self::Win(plies) | Self::Loss(plies) if plies >= TABLE_PLIES)
+    }
+
+    /// The plies of a win or a loss to the end of the game, or else to where a table takes over.
+    pub(crate) fn known_plies(self) -> u16 {
+        match self {
+            Self::Win(plies) | Self::Loss(plies) => plies % TABLE_PLIES,
+            Self::Draw => 0,
+        }
+    }
+
     pub(crate) fn of(outcome: Outcome, mover: Side) -> Self {
         match outcome.winner {
             None => Self::Draw,

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Limits;
 use crate::game::Move;
+use crate::tables::Tables;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
@@ -15,12 +16,20 @@ pub(crate) struct Request<'a> {
     pub pondering: Option<&'a AtomicBool>,
     /// The legal moves to choose from. With none, all are searched.
     pub root_moves: &'a [Move],
+    pub tables: Option<&'a Tables>,
 }
 
 impl<'a> Request<'a> {
     /// A search of all moves that starts now.
     pub fn new(limits: &Limits, stop: &'a AtomicBool) -> Self {
-        Self { limits: *limits, started: Instant::now(), stop, pondering: None, root_moves: &[] }
+        Self {
+            limits: *limits,
+            started: Instant::now(),
+            stop,
+            pondering: None,
+            root_moves: &[],
+            tables: None,
+        }
     }
 
     pub(super) fn allows(&self, played: Move) -> bool {

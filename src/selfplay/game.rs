@@ -35,13 +35,13 @@ pub(crate) struct GameSpec {
 /// tree's root, [`Self::begin_search`], the playouts, and [`Self::finish_search`].
 pub(crate) struct GameInPlay {
     pub tree: Tree,
-    spec: GameSpec,
-    number: u64,
-    random: Random,
-    random_moves: RandomMoves,
-    game: Game,
-    choices: Vec<Choice>,
-    targets: Targets,
+    pub(super) spec: GameSpec,
+    pub(super) number: u64,
+    pub(super) random: Random,
+    pub(super) random_moves: RandomMoves,
+    pub(super) game: Game,
+    pub(super) choices: Vec<Choice>,
+    pub(super) targets: Targets,
 }
 
 impl GameInPlay {
@@ -51,6 +51,10 @@ impl GameInPlay {
         let game = starts
             .choose(&mut random)
             .map_or_else(|| Game::start(spec.rules), |&start| Game::from_position(start));
+        Self::of_game(spec, game, number, random)
+    }
+
+    pub(super) fn of_game(spec: &GameSpec, game: Game, number: u64, mut random: Random) -> Self {
         Self {
             tree: Tree::new(&game, spec.simulations as usize * TREE_BYTES_PER_SIMULATION),
             spec: *spec,

@@ -2,20 +2,25 @@
 
 mod batched;
 mod game;
+mod game_batch;
 #[cfg(all(feature = "torch", feature = "store"))]
 mod network;
+#[cfg(all(feature = "torch", feature = "store"))]
+mod pipelined;
 mod random_moves;
 #[cfg(feature = "store")]
 mod recorded;
 mod settings;
 #[cfg(all(feature = "torch", feature = "store"))]
 mod sparse;
+#[cfg(all(feature = "torch", feature = "store"))]
+mod unfinished;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
-use batched::GameBatch;
 pub(crate) use game::GameSpec;
+use game_batch::{GameBatch, NewGames};
 #[cfg(all(feature = "torch", feature = "store"))]
 pub(crate) use network::SelfPlay;
 #[cfg(feature = "store")]
@@ -37,7 +42,8 @@ pub(crate) struct PlayedGames {
 }
 
 /// Self-play with an [`Evaluator`] of your own, under the trainer's default settings. Many games
-/// are in flight at once, and each batch holds a position from each.
+/// are in flight at once, and each batch holds a position from each. A position that was
+/// evaluated a moment ago, in the same call, is not asked for again.
 pub struct BatchedSelfPlay {
     spec: GameSpec,
     batch: GameBatch,
@@ -64,7 +70,13 @@ impl BatchedSelfPlay {
         stop: &AtomicBool,
     ) -> Result<Vec<GameRecord>> {
         let (batches, halted) = (&mut [(&mut self.batch, evaluator)], || stop.load(Ordering::Relaxed));
-        Ok(batched::play(batches, (&self.spec, &[]), &mut self.next_number, games, &halted)?.games)
+        let new_games = NewGames {
+            spec: &self.spec,
+            starts: &[],
+            next_number: &mut self.next_number,
+            resumed: &mut Vec::new(),
+        };
+        Ok(batched::play(batches, new_games, games, &halted)?.games)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::game::{Game, Move};
 use crate::support::random::Random;
 
 /// Which moves of one game are random.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct RandomMoves {
     plies: usize,
     /// The chance of each later move of a lone Raja. One that searches mates before the army has
@@ -31,8 +31,8 @@ impl RandomMoves {
     /// The move to play, unless it is to be searched for.
     pub fn random_move(&self, game: &Game, random: &mut Random) -> Option<Move> {
         let is_lone = game.rules().is_lone(game.position().mover());
-        let is_random =
-            game.turns().len() < self.plies || is_lone && random.random_bool(self.lone_raja_lapses);
+        let is_random = game.turns().len() < self.plies
+            || is_lone && random.random_bool(self.lone_raja_lapses.clamp(0.0, 1.0));
         is_random.then(|| game.position().move_list().choose(random).copied())?
     }
 }

@@ -26,7 +26,7 @@ pub struct Ply {
 }
 
 /// What the searches of a game found, for training. Plies that were random have no entries.
-#[derive(Clone, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, PartialEq, Eq, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Targets {
     /// For each searched ply, the mover's win minus loss chance, times 127.
     pub values: Vec<i8>,

@@ -1,8 +1,9 @@
 //! What a run has learned: opening statistics, findings and reports.
 //!
-//! All but [`annotate`] read games through an `Archive`, and so need the feature `store`.
+//! All but [`annotate`] and [`endings`] read games through an `Archive`, and so need the feature `store`.
 
 pub mod annotate;
+pub mod endings;
 #[cfg(all(feature = "torch", feature = "store"))]
 pub mod experiment;
 

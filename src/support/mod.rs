@@ -4,6 +4,7 @@
 pub(crate) mod chart;
 pub mod files;
 pub(crate) mod html;
+pub(crate) mod machine;
 pub(crate) mod parse;
 pub mod random;
 #[cfg_attr(not(all(feature = "torch", feature = "store")), allow(dead_code, unused_imports, unused_macros))]

@@ -64,7 +64,6 @@ impl NumberFormat {
     }
 
     /// As in `30% (26–33)`; empty if there is no value.
-    #[cfg(feature = "store")]
     pub fn with_range(self, interval: Option<Interval>) -> String {
         interval
             .map(|known| format!("{} ({})", self.value(known.value), self.range(known)))

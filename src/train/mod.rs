@@ -1,5 +1,6 @@
 //! Training: the replay window, the Torch models, the optimiser and the generation loop.
 
+pub mod bench;
 mod config;
 mod data;
 mod metrics;

@@ -14,5 +14,6 @@ mod rules;
 mod sarvatobhadra;
 mod search;
 mod study;
+mod tables;
 mod theory;
 mod training;

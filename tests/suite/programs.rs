@@ -47,7 +47,7 @@ fn the_help_is_grouped_by_job_and_the_trainer_has_each_of_the_players_commands()
 #[test]
 fn every_command_that_takes_a_run_has_the_same_flag_for_it() {
     // `rate` reads games from PGN, and the others make their own runs or need none.
-    let without = ["experiment", "atlas", "prove", "rate", "rules", "position", "perft"];
+    let without = ["experiment", "atlas", "prove", "rate", "tables", "rules", "position", "perft"];
     for command in commands(TRAINER) {
         let name = command.split(' ').nth(1).unwrap();
         let help = run(TRAINER, &format!("{name} --help"), Path::new("."));

@@ -103,3 +103,66 @@ fn a_device_is_used_or_refused_but_never_swapped() {
     assert_eq!((on_cpu.device(), on_cpu.device_notice()), (DeviceChoice::Cpu, None));
     on_cpu.predict(&Position::start(Rules::default())).unwrap();
 }
+
+fn games_of(run: &RunFolder) -> Vec<chaturanga::store::GameRecord> {
+    run.shards().unwrap().iter().flat_map(|shard| read_shard(shard, Detail::Targets).unwrap()).collect()
+}
+
+#[test]
+fn games_in_flight_outlast_a_stop() {
+    for preset in ["chaturanga", "sarvatobhadra"] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut request = tiny_request(folder.path(), preset);
+        // Long games, so that most are in flight when the first generation ends.
+        request.rule_changes = vec!["quiet_moves=10".into()];
+        request.settings.push("selfplay.games=1".into());
+        let stop = AtomicBool::new(false);
+        train(&request, &stop, &mut |event| {
+            stop.fetch_or(
+                matches!(event, TrainEvent::Generation { .. }),
+                std::sync::atomic::Ordering::Relaxed,
+            );
+        })
+        .unwrap();
+        let run = RunFolder::open(folder.path()).unwrap();
+        let of_first_generation = || games_of(&run).iter().filter(|game| game.generation == 0).count();
+        let (before, unfinished) = (of_first_generation(), folder.path().join("unfinished"));
+        let saved = fs::read_dir(&unfinished).unwrap().next().unwrap().unwrap().path();
+        fs::write(unfinished.join("0.json.gz"), "damaged").unwrap();
+
+        let mut notices = Vec::new();
+        train(&request, &AtomicBool::new(false), &mut |event| {
+            if let TrainEvent::Notice(notice) = event {
+                notices.push(notice.to_owned());
+            }
+        })
+        .unwrap();
+        assert!(of_first_generation() >= before + 5 && !saved.exists(), "{before}");
+        assert!(notices.iter().any(|notice| notice.contains("0.json.gz")), "{notices:?}");
+        let games = games_of(&run);
+        assert!(games.iter().all(|game| game.has_targets() && game.replay().is_ok()));
+        assert_eq!(
+            games.iter().map(|game| game.number).collect::<std::collections::BTreeSet<_>>().len(),
+            games.len()
+        );
+    }
+}
+
+#[test]
+fn each_family_learns_from_the_games_of_the_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let [teacher, sparse, resnet] = ["teacher", "sparse", "resnet"].map(|name| folder.path().join(name));
+    trained(&teacher, "chaturanga");
+    for (pupil, teacher, family) in [(&sparse, &teacher, "sparse"), (&resnet, &sparse, "resnet")] {
+        let mut request = tiny_request(pupil, "chaturanga");
+        request.games_from = Some(teacher.clone());
+        request.settings.extend([format!("network.family={family}"), "budget.generations=1".into()]);
+        train(&request, &AtomicBool::new(false), &mut |_| {}).unwrap();
+        // Only a network that was trained before its first game can have learned from the other's.
+        let alone = folder.path().join(format!("{family}-alone"));
+        (request.run, request.games_from) = (alone.clone(), None);
+        train(&request, &AtomicBool::new(false), &mut |_| {}).unwrap();
+        let [taught, untaught] = [pupil, &alone].map(|run| games_of(&RunFolder::open(run).unwrap()));
+        assert_ne!(taught, untaught);
+    }
+}

@@ -4,6 +4,8 @@ mod measure;
 #[cfg(all(feature = "torch", feature = "store"))]
 mod self_play;
 mod signature;
+#[cfg(all(feature = "torch", feature = "store"))]
+mod stand_in;
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -54,11 +56,13 @@ pub fn speeds(network: &Network, time: Duration, threads: usize, report: Report<
     }
     #[cfg(all(feature = "torch", feature = "store"))]
     scaling("self-play playouts", threads, |threads| self_play::speed(network, threads, time / 2), report)?;
+    #[cfg(all(feature = "torch", feature = "store"))]
+    self_play::feeding_speeds(network, time / 2, threads, report)?;
     Ok(())
 }
 
 /// Reports a rate on one thread and, if there are more, on all of them.
-fn scaling(
+pub(crate) fn scaling(
     name: &str,
     threads: usize,
     rate_on: impl Fn(usize) -> Result<f64>,

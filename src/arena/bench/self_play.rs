@@ -5,11 +5,15 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::measure::{Report, in_turns, random_game, rate};
+use super::scaling;
+use super::stand_in::StandIn;
 use crate::network::resnet::ResnetEvaluator;
 use crate::network::{Network, ResnetShape};
 use crate::selfplay::{GameSpec, SelfPlay, SelfPlaySettings};
 
 const SELFPLAY_SIMULATIONS: u32 = 64;
+/// The games of each thread. On a CPU only the first is measured.
+const GAMES_IN_FLIGHT: [usize; 2] = [64, 256];
 
 /// Playouts a second in whole generations, so that waiting for a generation's last game counts.
 pub(super) fn speed(network: &Network, threads: usize, time: Duration) -> Result<f64> {
@@ -24,7 +28,33 @@ pub(super) fn speed(network: &Network, threads: usize, time: Duration) -> Result
     Ok(playouts as f64 / started.elapsed().as_secs_f64())
 }
 
-/// Batched self-play beside libtorch's bare forward pass, at the same batch size and threads.
+/// The positions a second that self-play can send to a GPU and take back, if the GPU is never the limit.
+pub(super) fn feeding_speeds(
+    network: &Network,
+    time: Duration,
+    threads: usize,
+    report: Report<'_>,
+) -> Result<()> {
+    let spec = spec_with(network, GAMES_IN_FLIGHT[1]);
+    let rate_on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let (mut selfplay, mut stand_in, mut next_game) =
+            (SelfPlay::new(tch::Device::Cpu), StandIn::new(), 0);
+        let mut play = || {
+            let started = Instant::now();
+            let halted = || started.elapsed() >= time;
+            let played = pool.install(|| {
+                selfplay.play_pipelined(&mut stand_in, &spec, &mut next_game, u64::MAX, &halted)
+            })?;
+            Ok(played.batched_leaves as f64 / started.elapsed().as_secs_f64())
+        };
+        // The first call takes the trees' memory.
+        play().and_then(|_| play())
+    };
+    scaling("stand-in GPU positions", threads, rate_on, report)
+}
+
+/// Batched self-play beside libtorch's bare forward pass, by threads and batch size.
 pub(super) fn batch_speeds(
     network: &Network,
     shape: ResnetShape,
@@ -32,9 +62,30 @@ pub(super) fn batch_speeds(
     threads: usize,
     report: Report<'_>,
 ) -> Result<()> {
-    let (spec, device) = (spec(network), network.torch_device()?);
+    let sizes = &GAMES_IN_FLIGHT[..if network.torch_device()? == tch::Device::Cpu { 1 } else { 2 }];
+    for threads in [1, threads].into_iter().take(threads.min(2)) {
+        for &size in sizes {
+            let (bare, playing) = bare_and_playing(network, shape, time, (threads, size))?;
+            report(&format!("bare forward positions/s, {threads} x {size}"), bare)?;
+            report(&format!("self-play positions/s, {threads} x {size}"), playing)?;
+            report(&format!("self-play to bare forward, {threads} x {size}"), playing / bare)?;
+        }
+    }
+    Ok(())
+}
+
+/// Both count only the positions that the network evaluates, in batches of one size. On a CPU each
+/// thread has its own, and a GPU gets those of all threads as one.
+fn bare_and_playing(
+    network: &Network,
+    shape: ResnetShape,
+    time: Duration,
+    (threads, size): (usize, usize),
+) -> Result<(f64, f64)> {
+    let (spec, device) = (spec_with(network, size), network.torch_device()?);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-    let (game, size) = (random_game(spec.rules, 0), spec.settings.games_in_flight);
+    let (game, is_cpu) = (random_game(spec.rules, 0), device == tch::Device::Cpu);
+    let size = if is_cpu { size } else { size * threads };
     let positions: Vec<_> =
         game.turns().iter().cycle().take(size).map(|turn| (turn.before, turn.before.legal_moves())).collect();
     let queries: Vec<_> = positions.iter().map(|(position, moves)| (position, moves.as_slice())).collect();
@@ -43,7 +94,7 @@ pub(super) fn batch_speeds(
         forward()?;
         Ok(rate(time, || forward().map_or(1, |_| size as u64)))
     };
-    let bare = || pool.broadcast(|_| bare_rate()).into_iter().sum::<Result<f64>>();
+    let bare = || if is_cpu { pool.broadcast(|_| bare_rate()).into_iter().sum() } else { bare_rate() };
     let (mut selfplay, mut next_game) = (SelfPlay::new(device), 0);
     let play = || {
         let started = Instant::now();
@@ -51,10 +102,12 @@ pub(super) fn batch_speeds(
         let played = pool.install(|| selfplay.play(network, &spec, &mut next_game, u64::MAX, &halted))?;
         Ok(played.batched_leaves as f64 / started.elapsed().as_secs_f64())
     };
-    let (bare, playing) = in_turns(bare, play)?;
-    report(&format!("bare forward positions/s, {threads} x {size}"), bare)?;
-    report(&format!("self-play positions/s, {threads} x {size}"), playing)?;
-    report("self-play to bare forward", playing / bare)
+    in_turns(bare, play)
+}
+
+fn spec_with(network: &Network, games_in_flight: usize) -> GameSpec {
+    let spec = spec(network);
+    GameSpec { settings: SelfPlaySettings { games_in_flight, ..spec.settings }, ..spec }
 }
 
 fn spec(network: &Network) -> GameSpec {

@@ -17,6 +17,7 @@ use crate::game::Rules;
 use crate::network::{DeviceChoice, Network};
 use crate::search::{Algorithm, Engine, EngineOptions};
 use crate::support::parse::Whole;
+use crate::tables::Tables;
 
 const SEARCH_OPTION: &str = "Search";
 
@@ -27,6 +28,7 @@ struct Defaults {
     timeout: Duration,
     device: DeviceChoice,
     search: Algorithm,
+    tables: Option<Tables>,
 }
 
 /// The run that a checkpoint comes from, and how long it had been trained.
@@ -70,11 +72,12 @@ pub(crate) struct NetworkPlayer {
     pub network: Network,
     pub options: EngineOptions,
     pub tunables: Vec<(&'static str, i32)>,
+    tables: Option<Tables>,
 }
 
 impl NetworkPlayer {
     pub fn engine(&self) -> Result<Engine> {
-        let mut engine = Engine::new(self.network.clone(), self.options);
+        let mut engine = Engine::new(self.network.clone(), self.options).with_tables(self.tables.clone());
         self.tunables.iter().try_for_each(|&(name, value)| engine.set_tunable(name, value))?;
         Ok(engine)
     }
@@ -98,6 +101,7 @@ pub(crate) fn load_players(
         device: settings.keys.device.unwrap_or_default(),
         search: settings.keys.search.unwrap_or_default(),
         timeout: settings.timeout(),
+        tables: settings.tables(&rules)?,
     };
     let runs: Vec<&str> = all().filter_map(|checkpoint| checkpoint.origin.run.as_deref()).collect();
     let load = |(spec, checkpoints): (&PlayerSpec, &Vec<Checkpoint>)| {
@@ -211,7 +215,10 @@ impl PlayerConfig {
         let mut description =
             format!("{description}{} threads {threads}, hash {hash_mb}", search_clause(*algorithm));
         description.extend(tunables.iter().map(|(name, value)| format!(", {name}={value}")));
-        let kind = PlayerKind::Network(NetworkPlayer { network, options, tunables });
+        let own_tables = spec.keys.tables.as_ref().map(|folder| Tables::open_for(folder, &defaults.rules));
+        let tables = own_tables.transpose()?.or(defaults.tables.clone());
+        description.extend(tables.iter().map(|tables| format!(", {}", tables.description(&defaults.rules))));
+        let kind = PlayerKind::Network(NetworkPlayer { network, options, tunables, tables });
         Ok(Self { notices, ..Self::new(spec, kind, description, defaults)? })
     }
 
@@ -226,6 +233,7 @@ impl PlayerConfig {
         let named = [
             ("Threads", spec.keys.threads.map(|threads| threads.0.to_string())),
             ("Hash", spec.keys.hash.map(|hash| hash.0.to_string())),
+            ("Tables", spec.keys.tables.as_ref().map(|folder| folder.display().to_string())),
             (SEARCH_OPTION, spec.keys.search.map(|algorithm| algorithm.to_string())),
         ];
         let named = named.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
@@ -258,8 +266,9 @@ impl PlayerConfig {
                 || keys.threads.is_none()
                     && keys.hash.is_none()
                     && keys.search.is_none()
+                    && keys.tables.is_none()
                     && spec.options.is_empty(),
-            "only a network or an external engine has threads, hash, search and options"
+            "only a network or an external engine has threads, hash, search, tables and options"
         );
         let threads_option = spec.options.iter().find(|(name, _)| name.eq_ignore_ascii_case("threads"));
         let threads = keys.threads.map(Whole::as_usize).or_else(|| threads_option?.1.parse().ok());

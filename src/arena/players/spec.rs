@@ -1,6 +1,6 @@
 //! A player as the user wrote it, before any file is opened.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
@@ -29,6 +29,7 @@ optional_keys! {
         hash: HashMb,
         search: Algorithm,
         variant: String,
+        tables: PathBuf,
     }
 }
 
@@ -111,6 +112,7 @@ impl PlayerSpec {
                 _ => spec.set(key, &as_text(value))?,
             }
         }
+        spec.keys.tables.iter_mut().for_each(|tables| *tables = folder.join(&tables));
         Ok(spec)
     }
 

@@ -21,6 +21,9 @@ optional_keys! {
         /// The search of our players that name none: alphabeta, mcts, or auto (the default), which is alpha-beta wherever it can play
         #[arg(long)]
         search: Algorithm,
+        /// A folder of endgame tables, which our players probe and the referee adjudicates by
+        #[arg(long, value_name = "DIR")]
+        tables: PathBuf,
 
         /// Playouts or nodes for each move [default in games: 1000]
         #[arg(long, value_name = "N", group = "limit", help_heading = "Limit")]

@@ -16,6 +16,7 @@ use crate::support::files::{self, SETTINGS_LIMIT};
 use crate::support::parse::{self, Whole};
 use crate::support::spelling;
 use crate::support::stats::{Sprt, SprtModel};
+use crate::tables::Tables;
 use keys::Keys;
 use values::as_text;
 
@@ -121,8 +122,8 @@ impl Settings {
                 "give only one of nodes, movetime and tc"
             );
         }
-        let Keys { book, pgn, out, .. } = &mut settings.keys;
-        [book, pgn, out].into_iter().flatten().for_each(|path| *path = folder.join(&path));
+        let Keys { book, pgn, out, tables, .. } = &mut settings.keys;
+        [book, pgn, out, tables].into_iter().flatten().for_each(|path| *path = folder.join(&path));
         Ok(Self { rule_changes, ..settings })
     }
 
@@ -163,7 +164,11 @@ impl Settings {
         self.keys.concurrency.map_or((cores / threads).max(1), Whole::as_usize)
     }
 
-    pub(super) fn referee(&self) -> Referee {
+    pub(super) fn tables(&self, rules: &Rules) -> Result<Option<Tables>> {
+        self.keys.tables.as_ref().map(|folder| Tables::open_for(folder, rules)).transpose()
+    }
+
+    pub(super) fn referee(&self, rules: &Rules) -> Result<Referee> {
         let (keys, default) = (&self.keys, Adjudication::default());
         let adjudication = Adjudication {
             win_score: keys.win_score.map(|score| score.0 as u32),
@@ -173,10 +178,11 @@ impl Settings {
             draw_after: keys.draw_after.map_or(default.draw_after, Whole::as_usize),
             max_moves: keys.max_moves.map(Whole::as_usize),
         };
-        Referee {
+        Ok(Referee {
             adjudication,
+            tables: self.tables(rules)?,
             time_margin: Duration::from_millis(keys.time_margin.map_or(0, |margin| margin.0)),
-        }
+        })
     }
 
     pub(super) fn sprt(&self) -> Result<Option<Sprt>> {

@@ -62,14 +62,14 @@ impl Plan {
         ensure!(!pairings.is_empty(), "a gauntlet needs opponents after its first player");
 
         let (openings, referee, seed) =
-            (Openings::new(settings, rules)?, settings.referee(), settings.seed());
+            (Openings::new(settings, rules)?, settings.referee(&rules)?, settings.seed());
         let conditions = json!({
             "rules": rules.to_string(),
             "players": described(&players),
             "gauntlet": settings.is_gauntlet(),
             "openings": openings.description(),
             "seed": seed,
-            "adjudication": referee.adjudication,
+            "adjudication": referee.description(&rules),
         });
         Ok(Self {
             rules,

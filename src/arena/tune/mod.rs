@@ -122,7 +122,7 @@ impl Tuner {
             Spsa { parameters, iterations: settings.games_or(DEFAULT_GAMES).div_ceil(2), learning_rate };
 
         let (openings, referee, seed) =
-            (Openings::new(settings, rules)?, settings.referee(), settings.seed());
+            (Openings::new(settings, rules)?, settings.referee(&rules)?, settings.seed());
         let described = spsa.parameters.iter().map(|one| format!("{}={},{}", one.name, one.start, one.step));
         let build = config.start_and_fingerprint(stop)?;
         let tuning = json!({
@@ -131,7 +131,7 @@ impl Tuner {
             "player": config.description,
             "openings": openings.description(),
             "seed": seed,
-            "adjudication": referee.adjudication,
+            "adjudication": referee.description(&rules),
             "learning_rate": learning_rate,
             "build": build,
         });

@@ -63,8 +63,8 @@ pub fn run(args: Args) -> Result<()> {
     let default_time = (args.nodes.is_none() && args.depth.is_none()).then_some(1000);
     (limits.nodes, limits.depth) = (args.nodes, args.depth);
     limits.movetime = args.movetime.or(default_time).map(Duration::from_millis);
-    let mut analysis =
-        Engine::new(network, options).search(&game, &limits, &*stop_on_signal()?, &mut |_| {})?;
+    let mut engine = Engine::new(network, options).with_tables(args.network.tables(&rules)?);
+    let mut analysis = engine.search(&game, &limits, &*stop_on_signal()?, &mut |_| {})?;
     analysis.lines.truncate(options.lines);
     analysis.faces.iter_mut().for_each(|face| face.lines.truncate(options.lines));
     analysis.faces.sort_by_key(|face| face.kind);
@@ -80,7 +80,7 @@ fn as_text(game: &Game, analysis: &Analysis) -> String {
     }
     let (Analysis { algorithm, nodes, depth, elapsed, .. }, mover) = (analysis, position.mover());
     let (action, score) =
-        (if position.awaits_roll() { "roll" } else { "move" }, Score::new(analysis.wdl, analysis.proof));
+        (if position.awaits_roll() { "roll" } else { "move" }, score_text(analysis.wdl, analysis.proof));
     rows.push(format!(
         "{mover} to {action}: {score} after {nodes} nodes of {algorithm}, depth {depth}, {:.2} s\n",
         elapsed.as_secs_f64()
@@ -125,7 +125,16 @@ fn face_evaluation(face: &Face) -> Evaluation {
 fn score_columns(evaluation: Evaluation) -> String {
     let Some((wdl, proof)) = evaluation else { return format!("{:>25}", "not searched") };
     let chances = [wdl.win, wdl.draw, wdl.loss].map(|chance| format!("{:5.0}%", 100.0 * chance));
-    format!("{:>7}{}", Score::new(wdl, proof).to_string(), chances.concat())
+    format!("{:>7}{}", score_text(wdl, proof), chances.concat())
+}
+
+fn score_text(wdl: Wdl, proof: Option<Proof>) -> String {
+    match proof {
+        Some(won @ Proof::Win(_)) if won.is_from_tables() => "won".into(),
+        Some(lost) if lost.is_from_tables() => "lost".into(),
+        Some(Proof::Draw) => "drawn".into(),
+        _ => Score::new(wdl, proof).to_string(),
+    }
 }
 
 fn principal_variation(position: &Position, line: &Line) -> String {

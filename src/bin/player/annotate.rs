@@ -8,6 +8,7 @@ use chaturanga::network::DeviceChoice;
 use chaturanga::store::load_checkpoint;
 use chaturanga::study::annotate::{AnnotateOptions, AnnotatedGame, Annotation, SideSummary};
 use chaturanga::support::files::check_outputs;
+use chaturanga::tables::Tables;
 use clap::value_parser;
 use serde_json::json;
 
@@ -31,6 +32,9 @@ pub struct Args {
     /// Where a residual network runs: auto, cpu, cuda, cuda:N or mps
     #[arg(long, default_value_t)]
     device: DeviceChoice,
+    /// A folder of endgame tables, for exact results
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
     #[command(flatten)]
     rules: RuleFlags,
     /// Positions searched at once [default: one for each core]
@@ -51,6 +55,7 @@ pub fn run(args: Args) -> Result<()> {
     let own_rules = options.network.as_ref().map(|network| network.info().rules).unwrap_or_default();
     options.rules = args.rules.are_given().then(|| args.rules.or(own_rules)).transpose()?;
     (options.nodes, options.threads) = (args.nodes, args.threads.unwrap_or(0).into());
+    options.tables = args.tables.as_deref().map(Tables::open).transpose()?;
     let annotation = Annotation::open(&args.pgn, options)?;
     annotation.notices().iter().for_each(|notice| log(format_args!("warning: {notice}")));
     let skipped = annotation.skipped();

@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result<()> {
     if !args.time.is_zero() {
         print_speeds(args)?;
     }
-    say(format!("{:<36}{:>14}", "signature nodes", bench::signature()?))?;
+    say(format!("{:<40}{:>14}", "signature nodes", bench::signature()?))?;
     // The form that OpenBench reads.
     let DeepSignature { nodes, elapsed } = bench::deep_signature()?;
     say(format!("{nodes} nodes {:.0} nps", nodes as f64 / elapsed.as_secs_f64()))
@@ -46,7 +46,10 @@ fn print_speeds(args: Args) -> Result<()> {
     network.device_notice().into_iter().for_each(log);
     say(format!("{}, {}", network.info().rules, network.info().architecture))?;
     let time = args.time.clamp(Duration::from_millis(1), Duration::from_secs(3600));
-    bench::speeds(&network, time, args.threads.into(), &mut |name, value| {
-        say(format!("{name:<36}{value:>14.*}", if value < 1000.0 { 2 } else { 0 }))
-    })
+    let mut report =
+        |name: &str, value: f64| say(format!("{name:<40}{value:>14.*}", if value < 1000.0 { 2 } else { 0 }));
+    bench::speeds(&network, time, args.threads.into(), &mut report)?;
+    #[cfg(all(feature = "torch", feature = "store"))]
+    chaturanga::train::bench::step_figures(&network, time, args.threads.into(), &mut report)?;
+    Ok(())
 }

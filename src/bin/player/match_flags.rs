@@ -13,7 +13,7 @@ pub const PLAYERS: &str = "\
 A player is a checkpoint file, a run folder, RUN@GENERATION, a folder of checkpoints, `shipped`, `random`, `material`, \
 `fairy-stockfish`, `uci:COMMAND` or `xboard:COMMAND`. Settings of its own follow commas: \
 name, nodes, movetime, tc, threads, \
-hash, search, option.NAME (an external engine's option, or a tunable) and variant, as in \
+hash, search, tables, option.NAME (an external engine's option, or a tunable) and variant, as in \
 'fairy-stockfish,nodes=5000,option.Skill Level=10'.";
 
 #[derive(clap::Args)]

@@ -8,6 +8,7 @@ mod play;
 mod rate;
 mod serve;
 mod solve;
+mod tables;
 mod tournament;
 mod tune;
 mod uci;
@@ -24,6 +25,9 @@ pub enum Command {
     Analyse(analyse::Args),
     /// Find the mistakes in played games: add evaluations and better lines to a PGN
     Annotate(annotate::Args),
+    /// Build endgame tables, and look up exact results
+    #[command(subcommand)]
+    Tables(tables::Command),
     /// Act as a UCI engine, or as an XBoard engine if the first line of input is `xboard`
     #[command(visible_alias = "xboard")]
     Uci(uci::NetworkFlags),
@@ -54,6 +58,7 @@ impl Command {
             Self::Serve(args) => serve::run(args),
             Self::Analyse(args) => analyse::run(args),
             Self::Annotate(args) => annotate::run(args),
+            Self::Tables(command) => tables::run(command),
             Self::Uci(flags) => uci::run_uci(flags),
             Self::Match(args) => tournament::run_match(args),
             Self::Tournament(args) => tournament::run_tournament(args),

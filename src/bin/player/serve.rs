@@ -8,6 +8,7 @@ use chaturanga::board::{Server, ServerOptions};
 use chaturanga::game::Rules;
 use chaturanga::network::DeviceChoice;
 use chaturanga::store::load_checkpoint;
+use chaturanga::tables::Tables;
 
 use crate::common::{RuleFlags, log, say};
 
@@ -23,6 +24,9 @@ pub struct Args {
     /// Where a residual network runs: auto, cpu, cuda, cuda:N or mps
     #[arg(long, default_value_t)]
     device: DeviceChoice,
+    /// A folder of endgame tables, which may be of several rule sets
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
     /// The address to listen on; any but loopback lets other machines play
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
@@ -46,6 +50,7 @@ pub fn run(args: Args) -> Result<()> {
     options.rules = args
         .rules
         .or(options.network.as_ref().map_or_else(Rules::default, |network| network.info().rules))?;
+    options.tables = args.tables.map(|folder| Tables::open_for(&folder, &options.rules)).transpose()?;
     let server = Server::bind(&args.host, args.port, options)?;
     let address = server.address()?;
     if !address.ip().is_loopback() {

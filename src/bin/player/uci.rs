@@ -8,6 +8,7 @@ use chaturanga::engine;
 use chaturanga::game::Rules;
 use chaturanga::network::{DeviceChoice, Network};
 use chaturanga::store;
+use chaturanga::tables::Tables;
 
 use crate::common::{RuleFlags, log};
 
@@ -19,6 +20,9 @@ pub struct NetworkFlags {
     /// Where a residual network runs: auto, cpu, cuda, cuda:N or mps
     #[arg(long, default_value_t)]
     device: DeviceChoice,
+    /// A folder of endgame tables for the search
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
     #[command(flatten)]
     rules: RuleFlags,
 }
@@ -34,6 +38,10 @@ impl NetworkFlags {
         }
         Ok((network, rules))
     }
+
+    pub fn tables(&self, rules: &Rules) -> Result<Option<Tables>> {
+        self.tables.as_ref().map(|folder| Tables::open_for(folder, rules)).transpose()
+    }
 }
 
 pub fn run_uci(flags: NetworkFlags) -> Result<()> {
@@ -43,5 +51,12 @@ pub fn run_uci(flags: NetworkFlags) -> Result<()> {
             "This is a UCI and XBoard engine; `quit` leaves it. `chaturanga-eval --help` lists the other commands.",
         );
     }
-    engine::serve(flags.device, flags.checkpoint.as_deref(), rules, BufReader::new(io::stdin()), io::stdout())
+    engine::serve(
+        flags.device,
+        flags.checkpoint.as_deref(),
+        flags.tables.as_deref(),
+        rules,
+        BufReader::new(io::stdin()),
+        io::stdout(),
+    )
 }

@@ -28,7 +28,7 @@ function lineRows(line, play, hasDice) {
   const name = element("th", {}, first);
   if (line.roll) name.append(element("small", { class: "note" }, `${line.roll} ${KIND_BY_FACE[line.roll - 1]}`));
   const cells = [
-    valueText(line).replace(" wins", ""),
+    valueText(line).replace(" by the tables", "").replace(" wins in", " in"),
     percent(line.prior),
     line.chances ? resultBar(line.chances) : "not searched",
   ];

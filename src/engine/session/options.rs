@@ -12,6 +12,7 @@ use crate::network::{DeviceChoice, Network};
 use crate::search::{Engine, EngineOptions, Tunable};
 use crate::support::parse::{self, HashMb, Threads, Whole};
 use crate::support::spelling;
+use crate::tables::Tables;
 
 type MultiPv = Whole<1, 256>;
 
@@ -33,6 +34,7 @@ pub(crate) struct Options {
     pub ponder: bool,
     device: DeviceChoice,
     checkpoint: Option<(String, Network)>,
+    tables: Option<(String, Tables)>,
     /// Once set, it replaces the checkpoint's own rules.
     variant: Option<Rules>,
     changes: Vec<String>,
@@ -55,6 +57,7 @@ impl Options {
             ponder: false,
             device,
             checkpoint,
+            tables: None,
             variant,
             changes: Vec::new(),
         })
@@ -73,8 +76,12 @@ impl Options {
         let network =
             self.checkpoint.as_ref().map_or_else(|| Network::shipped(rules), |(_, own)| Ok(own.clone()))?;
         let network = network.on_device(self.device)?;
-        let notices = network.fit(rules)?.into_iter().chain(network.device_notice()).collect();
-        let mut engine = Engine::new(network, self.search);
+        let tables = self.tables.as_ref().map(|(_, tables)| tables.clone());
+        let unused = tables
+            .iter()
+            .filter_map(|tables| Some(format!("no table is used: {}", tables.check(rules).err()?)));
+        let notices = network.fit(rules)?.into_iter().chain(network.device_notice()).chain(unused).collect();
+        let mut engine = Engine::new(network, self.search).with_tables(tables);
         self.tunables.iter().try_for_each(|(name, &value)| engine.set_tunable(name, value))?;
         Ok((engine, notices))
     }
@@ -92,6 +99,11 @@ impl Options {
             ("Ponder", self.ponder.to_string(), OptionKind::Check),
             ("Search", algorithm.to_string(), OptionKind::Combo(vec!["auto", "mcts", "alphabeta"])),
             ("Checkpoint", checkpoint, OptionKind::File),
+            (
+                "Tables",
+                self.tables.as_ref().map(|(path, _)| path.clone()).unwrap_or_default(),
+                OptionKind::Text,
+            ),
             ("UCI_Variant", self.base().nearest_preset().0.into(), OptionKind::Combo(presets)),
             ("Rules", self.changes.join(" "), OptionKind::Text),
             ("Device", self.device.to_string(), OptionKind::Text),
@@ -103,7 +115,7 @@ impl Options {
         own.into_iter().chain(tunables).collect()
     }
 
-    pub(super) fn set(&mut self, name: &str, value: &str) -> Result<()> {
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         if find_tunable(name).is_ok() {
             self.tunables.extend([parse_tunable(name, value)?]);
             return Ok(());
@@ -127,6 +139,8 @@ impl Options {
             "Seed" => self.seed = parse::whole(value, 0..=u64::MAX)?,
             "Checkpoint" if value.is_empty() => self.checkpoint = None,
             "Checkpoint" => self.checkpoint = Some(load(Path::new(value))?),
+            "Tables" if value.is_empty() => self.tables = None,
+            "Tables" => self.tables = Some((value.into(), Tables::open(Path::new(value))?)),
             "UCI_Variant" => self.variant = Some(Rules::preset(value)?),
             _ => {
                 let changes: Vec<String> =

@@ -81,8 +81,8 @@ impl Machine<'_> {
         match device {
             Device::Mps if !self.has_mps => Err("it needs a Mac with Apple silicon".to_owned()),
             Device::Cuda(_) if !self.has_cuda_build => Err(format!(
-                "{}this program was built against a libtorch without CUDA; build it again with \
-                 `make build CHATURANGA_TORCH=cuda`",
+                "{}this program has a libtorch without CUDA; build it again with \
+                 `make build CHATURANGA_TORCH=cuda`, or give a bundle a PyTorch with CUDA",
                 if self.has_nvidia_gpu { "" } else { "no NVIDIA GPU was found, and " }
             )),
             _ => (self.try_device)(device).map_err(|message| explain(&message)),

@@ -4,11 +4,12 @@ use anyhow::Result;
 use tch::{Device, Kind, Tensor};
 
 use super::ResnetShape;
+use super::encoded::{Encoded, Forward, Logits, padded_rows};
 use super::inputs::Inputs;
 use super::tower::{Tower, precision_on};
 use crate::network::torch::{SIZE_SETTINGS, on_device, to_array, use_threads};
 use crate::network::view::Orientation;
-use crate::network::{Evaluation, Evaluator, Network, Query, Wdl};
+use crate::network::{Evaluation, Evaluator, Network, Query};
 
 /// What to lower when the batches of leaves do not fit on a device.
 const LEAF_SETTINGS: &str = "--threads, or selfplay.games_in_flight in training or --concurrency in a match";
@@ -33,14 +34,19 @@ impl ResnetEvaluator {
 
     /// For a benchmark: a function that makes libtorch's forward pass alone, and waits for it.
     pub fn bare_forward(self, queries: &[Query<'_>]) -> Result<impl Fn() -> Result<f64> + use<>> {
-        let inputs = on_device(self.device, LEAF_SETTINGS, || self.inputs(queries))?;
+        let inputs = on_device(self.device, LEAF_SETTINGS, || {
+            self.inputs(&[Encoded::new(queries, self.orientation)])
+        })?;
         Ok(move || {
             on_device(self.device, LEAF_SETTINGS, || Ok(self.forward(&inputs)?.0.f_double_value(&[0, 0])?))
         })
     }
 
-    fn inputs(&self, queries: &[Query<'_>]) -> Result<Inputs> {
-        Inputs::new(queries, self.tower.shape.inputs, self.orientation, self.device, self.precision)
+    /// On a CPU, the rows that pad a batch would cost more than a new shape does.
+    fn inputs(&self, parts: &[Encoded]) -> Result<Inputs> {
+        let rows = parts.iter().map(Encoded::len).sum();
+        let rows = if self.device == Device::Cpu { rows } else { padded_rows(rows) };
+        Inputs::new(parts, rows, self.device, self.precision)
     }
 
     fn forward(&self, inputs: &Inputs) -> Result<(Tensor, Tensor)> {
@@ -49,23 +55,25 @@ impl ResnetEvaluator {
     }
 }
 
-impl Evaluator for ResnetEvaluator {
-    fn evaluate(&mut self, queries: &[Query<'_>]) -> Result<Vec<Evaluation>> {
+impl Forward for ResnetEvaluator {
+    fn logits(&mut self, parts: &[Encoded]) -> Result<Logits> {
         let attempt = || {
-            let (wdl, moves) = self.forward(&self.inputs(queries)?)?;
+            let (wdl, moves) = self.forward(&self.inputs(parts)?)?;
             // One copy from the device, and so one wait for it.
-            to_array(&Tensor::f_cat(&[wdl.f_softmax(1, None)?, moves.f_softmax(1, None)?], 1)?)
+            to_array(&Tensor::f_cat(&[wdl, moves], 1)?)
         };
         let outputs = on_device(self.device, LEAF_SETTINGS, attempt)?;
-        anyhow::ensure!(
-            outputs.values.iter().all(|value| value.is_finite()),
-            "the network's output is not a finite number"
-        );
-        let evaluation = |(row, (_, moves)): (&[f32], &Query<'_>)| Evaluation {
-            wdl: Wdl { win: row[0], draw: row[1], loss: row[2] },
-            priors: row[3..3 + moves.len()].to_vec(),
-        };
-        Ok(outputs.values.chunks(outputs.shape[1]).zip(queries).map(evaluation).collect())
+        Ok(Logits { columns: outputs.shape[1], values: outputs.values })
+    }
+}
+
+impl Evaluator for ResnetEvaluator {
+    fn evaluate(&mut self, queries: &[Query<'_>]) -> Result<Vec<Evaluation>> {
+        if queries.is_empty() {
+            return Ok(Vec::new());
+        }
+        let logits = self.logits(&[Encoded::new(queries, self.orientation)])?;
+        queries.iter().enumerate().map(|(row, (_, moves))| logits.evaluation(row, moves.len())).collect()
     }
 
     fn max_batch(&self) -> usize {

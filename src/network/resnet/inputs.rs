@@ -1,13 +1,11 @@
-//! A batch of positions as a residual network sees them.
+//! A batch of positions as tensors on a device.
 
 use anyhow::Result;
-use ndarray::{Array2, Array3, ArrayView1};
 use tch::{Device, Kind as Precision, Tensor};
 
-use crate::network::encoding::{BOARD_PLANES, GLOBAL_INPUTS, global_inputs, plane_bitboards};
-use crate::network::torch::upload;
-use crate::network::view::Orientation;
-use crate::network::{Query, ResnetInputs};
+use super::encoded::Encoded;
+use crate::network::encoding::{BOARD_PLANES, GLOBAL_INPUTS};
+use crate::network::torch::upload_slice;
 
 pub(crate) struct Inputs {
     /// Batch × planes × 8 × 8, with the planes innermost in memory, as convolutions like it.
@@ -20,41 +18,21 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub fn new(
-        queries: &[Query<'_>],
-        set: ResnetInputs,
-        orientation: Orientation,
-        device: Device,
-        precision: Precision,
-    ) -> Result<Self> {
-        let ResnetInputs::PiecesAndAttacks = set;
-        let max_moves = queries.iter().map(|(_, moves)| moves.len()).max().unwrap_or(0).max(1);
-        let mut planes = Array3::zeros((queries.len(), 64, BOARD_PLANES));
-        let mut global = Array2::zeros((queries.len(), GLOBAL_INPUTS));
-        let mut padding = Array2::from_elem((queries.len(), max_moves), -1e4);
-        let mut indices = vec![0; queries.len() * max_moves];
-        for (row, &(position, moves)) in queries.iter().enumerate() {
-            let view = orientation.view(position);
-            for (plane, squares) in plane_bitboards(position).enumerate() {
-                for square in squares {
-                    planes[[row, view.place(square), plane]] = 1.0;
-                }
-            }
-            global.row_mut(row).assign(&ArrayView1::from(&global_inputs(position)));
-            for (column, listed) in moves.iter().enumerate() {
-                let index = view.place(listed.from()) * 64 + view.place(listed.to());
-                indices[row * max_moves + column] = if listed.is_pass() { 0 } else { index as i64 };
-                padding[[row, column]] = 0.0;
-            }
-        }
+    /// The parts in turn, and then empty boards up to so many rows.
+    pub fn new(parts: &[Encoded], rows: usize, device: Device, precision: Precision) -> Result<Self> {
+        let batch = Encoded::joined(parts, rows);
+        let moves =
+            upload_slice(batch.moves(), device)?.f_view([rows as i64, -1])?.f_to_kind(Precision::Int64)?;
         Ok(Self {
-            planes: upload(&planes, device)?
+            planes: upload_slice(batch.planes.as_flattened().as_flattened(), device)?
                 .f_to_kind(precision)?
                 .f_view([-1, 8, 8, BOARD_PLANES as i64])?
                 .f_permute([0, 3, 1, 2])?,
-            global: upload(&global, device)?.f_to_kind(precision)?,
-            moves: Tensor::f_from_slice(&indices)?.f_view([-1, max_moves as i64])?.f_to_device(device)?,
-            padding: upload(&padding, device)?,
+            global: upload_slice(batch.global.as_flattened(), device)?
+                .f_to_kind(precision)?
+                .f_view([-1, GLOBAL_INPUTS as i64])?,
+            padding: moves.f_lt(0)?.f_to_kind(Precision::Float)?.f_mul_scalar_(-1e4)?,
+            moves: moves.f_clamp_min(0)?,
         })
     }
 }

@@ -1,6 +1,8 @@
 //! The residual family, for GPUs. libtorch evaluates it, in batches.
 
 #[cfg(feature = "torch")]
+pub(crate) mod encoded;
+#[cfg(feature = "torch")]
 mod evaluator;
 #[cfg(feature = "torch")]
 pub(crate) mod inputs;

@@ -24,7 +24,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use anyhow::Result;
 use fearless_simd::{Level, Simd, dispatch};
 use root::{RootMove, RootResult, max_depth};
-use score::MATE;
+use score::{is_decisive, known_plies};
 use searcher::{Searcher, Shared, ThreadData};
 use see::PieceValues;
 use smp::HelperPool;
@@ -141,7 +141,9 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
                 break;
             }
             (completed, best) = (depth, moves[..lines].to_vec());
-            let is_mate = best.iter().all(|listed| MATE - listed.score.abs() + PLIES_PAST_MATE < depth);
+            let is_mate = best.iter().all(|listed| {
+                is_decisive(listed.score) && known_plies(listed.score) + PLIES_PAST_MATE < depth
+            });
             if is_mate
                 || depth == deepest
                 || limits.clock.is_some() && self.is_past_soft_limit(&moves, limits)

@@ -35,6 +35,11 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         if let Some(outcome) = position.outcome_given(threats.opponent.once) {
             return score::of_ending(Proof::of(outcome, position.mover()), ply);
         }
+        if let Some(tables) = self.shared.request.tables
+            && let Some(result) = tables.result_after_reset(position)
+        {
+            return score::of_ending(Proof::of_table(result, 0), ply);
+        }
 
         // Mate distance pruning
         if frame.alpha >= MATE - ply as i32 - 1 {

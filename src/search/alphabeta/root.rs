@@ -14,6 +14,7 @@ use super::searcher::Searcher;
 use crate::game::{Checks, Lookback, Move, Position, Threats};
 use crate::network::{DirectEvaluator, Wdl};
 use crate::search::{Limits, Line};
+use crate::tables::ExactResult;
 
 /// The last depth to search.
 pub(super) fn max_depth(limits: &Limits) -> i32 {
@@ -162,8 +163,10 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
             history.push(&position);
             position.play_unchecked(played);
         }
+        let exact = self.shared.request.tables.and_then(|tables| tables.result_after_reset(&position));
         match position.outcome() {
             Some(outcome) => f32::from(outcome.winner.is_none()),
+            None if exact.is_some() => f32::from(exact == Some(ExactResult::Draw)),
             None if history.is_draw(&position, Lookback { search_plies: moves.len(), ..Lookback::RULE }) => {
                 1.0
             }

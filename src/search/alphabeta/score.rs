@@ -2,6 +2,7 @@
 
 use crate::network::MAX_CENTIPAWNS;
 use crate::search::Proof;
+use crate::search::proof::TABLE_PLIES;
 
 /// The deepest ply that is searched.
 pub(super) const MAX_PLIES: usize = 120;
@@ -21,13 +22,19 @@ pub(super) fn is_loss(score: i32) -> bool {
 
 pub(super) fn of_ending(proof: Proof, ply: usize) -> i32 {
     match proof {
-        Proof::Win(_) => MATE - ply as i32,
+        Proof::Win(plies) => MATE - i32::from(plies) - ply as i32,
         Proof::Draw => 0,
-        Proof::Loss(_) => ply as i32 - MATE,
+        Proof::Loss(plies) => i32::from(plies) + ply as i32 - MATE,
     }
 }
 
 pub(super) fn proof(score: i32) -> Option<Proof> {
     let plies = (MATE - score.abs()) as u16;
     is_decisive(score).then_some(if score > 0 { Proof::Win(plies) } else { Proof::Loss(plies) })
+}
+
+/// The plies of a decisive score to the end of the game, or else to where a table takes over.
+#[inline(always)]
+pub(super) fn known_plies(score: i32) -> i32 {
+    (MATE - score.abs()) % i32::from(TABLE_PLIES)
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use anyhow::{Context, Result};
 use memmap2::MmapMut;
 
-use super::score::{MATE, is_decisive};
+use super::score::{is_decisive, known_plies};
 use super::static_eval::RawEval;
 use crate::game::{Move, Position};
 use crate::search::prefetch::prefetch;
@@ -77,7 +77,7 @@ impl Entry {
     #[inline(always)]
     fn valid_in(self, position: &Position) -> Self {
         let score = i32::from(self.score);
-        let is_too_slow = is_decisive(score) && MATE - score.abs() > i32::from(position.plies_to_draw());
+        let is_too_slow = is_decisive(score) && known_plies(score) > i32::from(position.plies_to_draw());
         Self { flags: if is_too_slow { self.flags & !(Bound::Exact as u8) } else { self.flags }, ..self }
     }
 
@@ -207,7 +207,8 @@ impl<const SLOTS: usize> TranspositionTable<SLOTS> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Bound, Entry, MATE, Move, key};
+    use super::super::score::MATE;
+    use super::{Bound, Entry, Move, key};
     use crate::game::{Position, Rules};
 
     fn position(quiet_moves: u16, quiet_plies: u16) -> Position {

@@ -23,7 +23,7 @@ impl Tree {
     /// Shortens the root's proof of a win or a loss, as far as so many expansions can. They need no
     /// network, and so take a fraction of a playout's time.
     pub fn shorten_proof(&mut self, expansions: u64, is_out_of_time: &dyn Fn() -> bool) {
-        let (winner, proven, shortest) = match self.root().proof {
+        let (winner, proven, shortest) = match self.root().proof.filter(|proof| !proof.is_from_tables()) {
             Some(Proof::Win(plies)) => (self.position.mover(), plies, 1),
             Some(Proof::Loss(plies)) => (!self.position.mover(), plies, 2),
             _ => return,

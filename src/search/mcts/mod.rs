@@ -102,7 +102,7 @@ impl Mcts {
         mut control: SearchControl<'_>,
     ) -> Result<Analysis> {
         let puct = self.puct;
-        let tree = self.tree_at(game);
+        let tree = self.tree_at(game, control.request);
         if tree.root_children().is_empty() {
             tree.play_out_batch(1, evaluator, &puct)?;
         }
@@ -124,7 +124,7 @@ impl Mcts {
         mut control: SearchControl<'_>,
     ) -> Analysis {
         let (puct, threads) = (self.puct, evaluators.len());
-        let tree = self.tree_at(game);
+        let tree = self.tree_at(game, control.request);
         let mut playout = Playout::new(tree);
         let largest_round = tree.largest_round(threads).min(PLAYOUTS_PER_ROUND * threads) as u64;
         tree.prepare_root(&mut playout, &mut evaluators[0]);
@@ -145,9 +145,9 @@ impl Mcts {
         control.finish(tree)
     }
 
-    fn tree_at(&mut self, game: &Game) -> &mut Tree {
+    fn tree_at(&mut self, game: &Game, request: Request<'_>) -> &mut Tree {
         let tree = self.tree.get_or_insert_with(|| Box::new(Tree::new(game, self.bytes)));
-        tree.calibration = self.calibration;
+        (tree.calibration, tree.tables) = (self.calibration, request.tables.cloned());
         tree.advance(game);
         tree
     }

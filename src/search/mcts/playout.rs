@@ -244,11 +244,13 @@ impl<S: Storage> Tree<S> {
         playout.path.push(Step { node: child as u32, is_dice: playout.position.awaits_roll() });
     }
 
-    /// The result at a leaf where the game is over, as after a roll that cannot answer a check.
+    /// The result at a leaf where the game is over, as after a roll that cannot answer a check, or that a table has.
     #[inline(always)]
     fn ending(&self, playout: &Playout) -> Option<Proof> {
-        let outcome = playout.position.outcome_given(playout.threats.opponent.once)?;
-        Some(Proof::of(outcome, playout.position.mover()))
+        match playout.position.outcome_given(playout.threats.opponent.once) {
+            Some(outcome) => Some(Proof::of(outcome, playout.position.mover())),
+            None => Some(Proof::of_table(self.tables.as_ref()?.result_after_reset(&playout.position)?, 0)),
+        }
     }
 
     /// Gives the playout's last node a child for each move. It must not await a roll.

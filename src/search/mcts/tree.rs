@@ -3,6 +3,7 @@
 use super::node::Node;
 use crate::game::{Game, MAX_MOVES, Move, Position, PositionHistory};
 use crate::network::Calibration;
+use crate::tables::Tables;
 
 /// A search tree. The children of a node lie side by side in one vector.
 pub(crate) struct Tree<S = Vec<Node>> {
@@ -15,6 +16,7 @@ pub(crate) struct Tree<S = Vec<Node>> {
     pub(super) capacity: usize,
     /// What makes chances of the values, where they are none.
     pub(super) calibration: Option<Calibration>,
+    pub(super) tables: Option<Tables>,
 }
 
 impl Tree {
@@ -29,6 +31,7 @@ impl Tree {
             ply: 0,
             capacity,
             calibration: None,
+            tables: None,
         };
         tree.restart(game);
         tree
@@ -37,7 +40,16 @@ impl Tree {
     /// The same root and game over other storage.
     pub(super) fn with_nodes<S>(&self, nodes: S) -> Tree<S> {
         let Self { root, position, ply, capacity, calibration, .. } = *self;
-        Tree { nodes, root, position, history: self.history.clone(), ply, capacity, calibration }
+        Tree {
+            nodes,
+            root,
+            position,
+            history: self.history.clone(),
+            ply,
+            capacity,
+            calibration,
+            tables: self.tables.clone(),
+        }
     }
 
     /// Empties the tree, and puts its root at the game's position.

@@ -2,19 +2,16 @@
 
 use anyhow::Result;
 
+use super::evaluation::Evaluation;
 use super::judgement::Judgement;
 use super::verdicts::take_verdict;
 use crate::engine::Score;
 use crate::game::{GameTree, Move, Node, take_command};
 
 /// Replaces what an earlier annotation wrote on a move. `mistake` holds the better move in SAN.
-pub(super) fn write_comment(
-    node: &mut Node,
-    white_score: Option<Score>,
-    mistake: Option<(Judgement, String)>,
-) {
+pub(super) fn write_comment(node: &mut Node, after: &Evaluation, mistake: Option<(Judgement, String)>) {
     remove_earlier_annotation(node);
-    let eval = white_score.map(|score| match score {
+    let eval = after.white_score.map(|score| match score {
         Score::Centipawns(centipawns) => format!("[%eval {:.2}]", f64::from(centipawns) / 100.0),
         Score::Mate(moves) => format!("[%eval #{moves}]"),
     });
@@ -24,12 +21,15 @@ pub(super) fn write_comment(
         }
         format!("{}. {best} was best.", judgement.name())
     });
-    node.comments.extend(eval.into_iter().chain(verdict).reduce(|eval, verdict| format!("{eval} {verdict}")));
+    let exact = after.exact_result.map(|result| format!("[%exact {result}]"));
+    node.comments
+        .extend(eval.into_iter().chain(exact).chain(verdict).reduce(|start, part| format!("{start} {part}")));
 }
 
 fn remove_earlier_annotation(node: &mut Node) {
     node.comments.retain_mut(|comment| {
         take_command(comment, "eval");
+        take_command(comment, "exact");
         let earlier_nags = take_verdict(comment);
         node.nags.retain(|nag| !earlier_nags.contains(nag));
         !comment.is_empty()

@@ -15,6 +15,7 @@ use crate::game::Rules;
 use crate::game::readers::{BadGame, PgnGame, PgnText, ReadTree, TreeRules};
 use crate::network::Network;
 use crate::support::files;
+use crate::tables::Tables;
 
 /// Games are annotated together until they have this many plies for each thread, so that none waits long.
 const BATCH_PLIES_PER_THREAD: usize = 100;
@@ -32,6 +33,8 @@ pub struct AnnotateOptions {
     pub nodes: Option<u64>,
     /// 0, the default, uses every core. The result does not depend on it.
     pub threads: usize,
+    /// Endgame tables, for the games whose rules they have.
+    pub tables: Option<Tables>,
 }
 
 /// What was found in one game.
@@ -100,7 +103,11 @@ impl Annotation {
             let forfeit =
                 is_forfeit.then(|| format!("line {line}: the game was forfeited, so it is not annotated"));
             let network_notice = self.networks.for_rules(rules)?.1;
-            for notice in untagged.into_iter().chain(network_notice).chain(forfeit).chain(warnings) {
+            let unused =
+                self.options.tables.iter().filter_map(|tables| Some(tables.check(rules).err()?.to_string()));
+            for notice in
+                untagged.into_iter().chain(network_notice).chain(unused).chain(forfeit).chain(warnings)
+            {
                 if notices.len() <= MAX_NOTICES && !notices.contains(&notice) {
                     notices.push(if notices.len() < MAX_NOTICES { notice } else { "and more".into() });
                 }
@@ -179,8 +186,14 @@ impl Annotation {
             return Ok(None);
         }
         let (network, _) = self.networks.for_rules(game.tree.start().rules())?;
-        let summaries =
-            Annotator { network, nodes: self.options.nodes, stop, on_ply }.annotate(&mut game.tree)?;
+        let summaries = Annotator {
+            network,
+            tables: self.options.tables.clone(),
+            nodes: self.options.nodes,
+            stop,
+            on_ply,
+        }
+        .annotate(&mut game.tree)?;
         let players = ["White", "Black"].map(|side| game.tree.tag(side).unwrap_or("?").to_owned());
         Ok(summaries.map(|[white, black]| AnnotatedGame { line: game.line, players, white, black }))
     }

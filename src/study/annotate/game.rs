@@ -10,12 +10,14 @@ use super::evaluation::{Evaluation, line_to_the_end};
 use super::judgement::{Judgement, SideSummary, WeightedLoss, volatility};
 use crate::game::{Game, GameTree, Move, Side, Turn};
 use crate::network::Network;
+use crate::tables::Tables;
 
 /// The plies of a better line that does not force a win.
 const BETTER_LINE_PLIES: usize = 10;
 
 pub(crate) struct Annotator<'a> {
     pub network: Network,
+    pub tables: Option<Tables>,
     /// For each search; `None` suits them to the network and the rules.
     pub nodes: Option<u64>,
     pub stop: &'a AtomicBool,
@@ -57,7 +59,7 @@ impl Annotator<'_> {
             losses[before.mover() as usize].extend(verdict.as_ref().map(weighted));
             let mistake = verdict.and_then(|verdict| verdict.mistake);
             let named = mistake.as_ref().map(|(judgement, better)| (*judgement, before.san(better[0])));
-            write_comment(&mut tree.nodes[node], searched[ply].after.white_score, named);
+            write_comment(&mut tree.nodes[node], &searched[ply].after, named);
             mistake.map(|(_, better)| add_better_line(tree, node, &better)).transpose()?;
         }
         let summaries = losses.map(|losses| SideSummary::new(&losses));
@@ -83,7 +85,7 @@ impl Annotator<'_> {
     }
 
     fn search(&self, game: &Game) -> Result<Evaluation> {
-        Evaluation::by_search(&self.network, game, self.nodes, self.stop)
+        Evaluation::by_search(&self.network, self.tables.clone(), game, self.nodes, self.stop)
     }
 
     fn ending_or_search(&self, game: &Game) -> Result<Evaluation> {

@@ -2,7 +2,6 @@
 //! What none of those sets may follow from the budget.
 
 mod derived;
-mod machine;
 pub(super) mod plan;
 pub(super) mod request;
 pub(super) mod run_config;

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::machine;
 use super::run_config::RunConfig;
 use super::settings::Settings;
 use crate::network::Architecture;
+use crate::support::machine;
 use crate::train::data::window::BYTES_PER_POSITION;
 
 const GIGABYTE: f64 = 1e9;
@@ -66,8 +66,10 @@ impl Plan {
         let limit = Some(settings.storage.limit_gb * GIGABYTE).filter(|&limit| limit > 0.0);
         let disk = limit.map_or(whole_disk, |limit| limit.max(least_disk).min(whole_disk));
 
-        let (free_disk, all_memory) =
-            (machine::free_disk_bytes(folder).map(|bytes| bytes as f64), machine::memory_bytes() as f64);
+        let (free_disk, all_memory) = (
+            machine::free_disk_bytes(folder).map(|bytes| bytes as f64),
+            machine::memory_bytes().unwrap_or(u64::MAX) as f64,
+        );
         let mut warnings = Vec::new();
         if let Some(free) = free_disk.filter(|&free| disk * (1.0 - spent) > free) {
             let room = 0.9 * (free + disk * spent);

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::derived;
 use super::run_config::RunConfig;
 use super::settings::Settings;
-use super::{derived, machine};
 use crate::game::Rules;
 use crate::network::{Architecture, Network};
 use crate::store::RunFolder;
 use crate::store::load_checkpoint;
+use crate::support::machine;
 
 /// The value of `--from` that names the built-in model, unless there is a file of that name.
 const SHIPPED: &str = "shipped";
@@ -182,7 +183,7 @@ fn derive(RunConfig { settings, provenance }: &mut RunConfig, least_width: usize
     if !settings.follows_budget() {
         (provenance.derived, provenance.derived_for) = Default::default();
     } else if provenance.derived_for.replace(settings.budget.to_string()) != provenance.derived_for {
-        let scale = derived::Scale::of(settings, machine::memory_bytes());
+        let scale = derived::Scale::of(settings, machine::memory_bytes().unwrap_or(u64::MAX));
         let values = derived::RULES.iter().map(|&(key, rule)| (key, rule(&scale)));
         let change = |(key, value): (&str, f64)| {
             let value = if key == "network.value_width" { value.max(least_width as f64) } else { value };

@@ -10,6 +10,7 @@ mod training_loop;
 use anyhow::{Result, ensure};
 
 pub(crate) use learner::Learner;
+pub(crate) use torch::differences_from_cpu;
 pub(crate) use training_loop::{LossTotals, TrainingLoop};
 
 use crate::network::tensors::Tensors;

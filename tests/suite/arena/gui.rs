@@ -24,6 +24,7 @@ impl Gui {
             engine::serve(
                 Default::default(),
                 Some(&checkpoint),
+                None,
                 Some(rules),
                 BufReader::new(commands),
                 output,

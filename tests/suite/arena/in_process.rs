@@ -65,6 +65,7 @@ impl TestDir {
             Default::default(),
             Some(&checkpoint),
             None,
+            None,
             Cursor::new(script.into()),
             output.unwrap(),
         )

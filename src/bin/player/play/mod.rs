@@ -62,7 +62,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut random = random::from_seed_or_clock(args.seed);
     let mut session = Session {
         game: Game::from_fen(rules, args.fen.as_deref())?,
-        engine: Engine::new(network, Default::default()),
+        engine: Engine::new(network, Default::default()).with_tables(args.network.tables(&rules)?),
         level: args.level,
         human: if args.side.eq_ignore_ascii_case("black") { Side::Black } else { Side::White },
         resigned: false,

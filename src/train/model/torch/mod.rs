@@ -8,6 +8,7 @@ mod sparse;
 
 use anyhow::Result;
 use resnet::TrainableResnet;
+pub(crate) use resnet::differences_from_cpu;
 use sparse::TrainableSparse;
 use tch::{Device, Kind, TchError, Tensor};
 

@@ -5,12 +5,13 @@ use ndarray::{Array2, ArrayView1, s};
 use tch::{Device, Kind, Tensor};
 
 use super::{Losses, Trainable, cross_entropy};
-use crate::network::ResnetShape;
+use crate::network::resnet::encoded::Encoded;
 use crate::network::resnet::inputs::Inputs;
 use crate::network::resnet::tower::{Tower, precision_on};
 use crate::network::tensors::Tensors;
-use crate::network::torch::{to_array, upload};
+use crate::network::torch::{BATCH_SETTING, on_device, to_array, upload};
 use crate::network::view::Orientation;
+use crate::network::{Network, ResnetShape};
 use crate::train::data::window::Example;
 use crate::train::model::adamw::{ParameterGroup, UNCLIPPED};
 
@@ -71,6 +72,17 @@ impl TrainableResnet {
         Ok(Self { tower, orientation, device, precision, loss_scale })
     }
 
+    fn logits(&self, batch: &[Example]) -> Result<(Tensor, Tensor)> {
+        let moves: Vec<_> = batch.iter().map(|example| example.position.legal_moves()).collect();
+        let queries: Vec<_> = batch
+            .iter()
+            .zip(&moves)
+            .map(|(example, moves)| (&example.position, &moves[..example.policy.len()]))
+            .collect();
+        let parts = [Encoded::new(&queries, self.orientation)];
+        Ok(self.tower.forward(&Inputs::new(&parts, batch.len(), self.device, self.precision)?)?)
+    }
+
     /// The losses, and the gradients of their weighted sum times `scale`.
     fn scaled_gradients(
         &self,
@@ -78,20 +90,7 @@ impl TrainableResnet {
         policy_weight: f64,
         scale: f64,
     ) -> Result<(Losses, Vec<Tensor>)> {
-        let moves: Vec<_> = batch.iter().map(|example| example.position.legal_moves()).collect();
-        let queries: Vec<_> = batch
-            .iter()
-            .zip(&moves)
-            .map(|(example, moves)| (&example.position, &moves[..example.policy.len()]))
-            .collect();
-        let (wdl, logits) = self.tower.forward(&Inputs::new(
-            &queries,
-            self.tower.shape.inputs,
-            self.orientation,
-            self.device,
-            self.precision,
-        )?)?;
-
+        let (wdl, logits) = self.logits(batch)?;
         let mut policies = Array2::zeros((batch.len(), logits.size()[1] as usize));
         let mut results = Array2::zeros((batch.len(), 3));
         for (row, Example { wdl, policy, .. }) in batch.iter().enumerate() {
@@ -107,6 +106,42 @@ impl TrainableResnet {
             Losses { value: value_loss.f_double_value(&[])?, policy: policy_loss.f_double_value(&[])? };
         Ok((losses, gradients))
     }
+}
+
+/// For full and for half precision on a device: the largest error of a probability, and the length of the
+/// gradient's error as a share of its own. The CPU's full precision counts as right.
+pub(crate) fn differences_from_cpu(
+    network: &Network,
+    shape: ResnetShape,
+    device: Device,
+    batch: &[Example],
+) -> Result<Vec<(&'static str, [f64; 2])>> {
+    let results = |device, precision| {
+        on_device(device, BATCH_SETTING, || {
+            let orientation = Orientation::of(&network.info().rules);
+            let mut model = TrainableResnet {
+                precision,
+                ..TrainableResnet::new(shape, network.tensors(), orientation, device)?
+            };
+            let (wdl, moves) = model.logits(batch)?;
+            let outputs =
+                to_array(&Tensor::f_cat(&[wdl.f_softmax(1, None)?, moves.f_softmax(1, None)?], 1)?)?.values;
+            let gradients =
+                model.gradients(batch, 1.0)?.1.iter().map(to_array).collect::<Result<Vec<_>>>()?;
+            Ok([outputs, gradients.into_iter().flat_map(|array| array.values).collect()])
+        })
+    };
+    let right = results(Device::Cpu, Kind::Float)?;
+    let length = |values: &[f32]| values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
+    let difference = |(name, precision)| {
+        let found = results(device, precision)?;
+        let [outputs, gradients] = [0, 1].map(|part| -> Vec<f32> {
+            found[part].iter().zip(&right[part]).map(|(found, right)| (found - right).abs()).collect()
+        });
+        let largest = outputs.into_iter().max_by(f32::total_cmp).unwrap_or(0.0);
+        Ok((name, [largest.into(), length(&gradients) / length(&right[1])]))
+    };
+    [("full", Kind::Float), ("half", Kind::Half)].into_iter().map(difference).collect()
 }
 
 /// One sum over all the tensors, so that a GPU is waited for once.

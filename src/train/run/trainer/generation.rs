@@ -10,7 +10,7 @@ use anyhow::Result;
 use rayon::ThreadPool;
 
 use super::Trainer;
-use crate::selfplay::{GameSpec, PlayedGames, SelfPlay};
+use crate::selfplay::{GameSpec, PlayedGames};
 use crate::store::Metrics;
 use crate::train::config::settings::Settings;
 use crate::train::data::window::Window;
@@ -177,7 +177,8 @@ impl Trainer<'_> {
     fn play_games(&mut self, plan: &mut Generation) -> Result<()> {
         let threads = self.pool.current_num_threads();
         let (mut wanted, mut asked) = (self.settings.games_on(threads), 0);
-        let per_round = SelfPlay::games_per_round(&self.network, plan.spec.simulations, threads).min(wanted);
+        let per_round =
+            self.selfplay.games_per_round(&self.network, plan.spec.simulations, threads).min(wanted);
         while asked < wanted && !self.must_end_generation() {
             let games = per_round.min(wanted - asked).min(self.games_within_budget(plan.spec.simulations));
             asked += games;

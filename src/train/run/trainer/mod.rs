@@ -120,10 +120,12 @@ impl<'a> Trainer<'a> {
             self.save(self.is_new)?;
             self.grow()?;
             self.pretrain()?;
+            self.resume_games()?;
             while self.spent() < 1.0 && !self.is_stopped() {
                 self.generation()?;
                 self.grow()?;
             }
+            self.selfplay.suspend_games(&self.run)?;
             self.train_last_games()?;
             self.save(self.is_finished())?;
             if self.is_finished() {
@@ -173,6 +175,15 @@ impl<'a> Trainer<'a> {
             }
             None => Ok(()),
         }
+    }
+
+    fn resume_games(&mut self) -> Result<()> {
+        if !self.settings.trainer.plays || self.spent() >= 1.0 {
+            return Ok(());
+        }
+        let (spec, threads) = (self.game_spec(), self.pool.current_num_threads());
+        let warn = &mut |warning: &str| (self.on_event)(TrainEvent::Notice(warning));
+        self.selfplay.resume_games(&self.run, (&spec, &mut self.state.next_game), threads, warn)
     }
 
     fn spent(&self) -> f64 {

@@ -52,6 +52,9 @@ pub(super) struct Worker<'a> {
 
 impl Worker<'_> {
     pub fn play(&mut self, end: &EndOfRun<'_>, halted: &(dyn Fn() -> bool + Sync)) -> Result<()> {
+        let (spec, threads) = (self.game_spec(), self.pool.current_num_threads());
+        let warn = &mut |warning: &str| (self.on_event)(WorkEvent::Notice(warning));
+        self.selfplay.resume_games(self.run, (&spec, &mut self.next_game), threads, warn)?;
         while !halted() {
             self.round(halted)?;
             if self.last_shard.elapsed() >= self.snapshot.settings.storage.save_every {
@@ -61,21 +64,28 @@ impl Worker<'_> {
                 self.tolerate(error)?;
             }
         }
-        self.write_shard(end)
+        self.write_shard(end)?;
+        self.selfplay.suspend_games(self.run)
     }
 
-    fn round(&mut self, halted: &(dyn Fn() -> bool + Sync)) -> Result<()> {
-        let (RunSnapshot { status, settings, network }, threads) =
-            (&self.snapshot, self.pool.current_num_threads());
-        let spec = GameSpec {
+    fn game_spec(&self) -> GameSpec {
+        let RunSnapshot { status, settings, network } = &self.snapshot;
+        GameSpec {
             rules: network.info().rules,
             settings: settings.selfplay,
             simulations: status.simulations,
             generation: network.info().progress.generation,
             seed: self.seed,
-        };
-        let games =
-            SelfPlay::games_per_round(network, status.simulations, threads).min(settings.games_on(threads));
+        }
+    }
+
+    fn round(&mut self, halted: &(dyn Fn() -> bool + Sync)) -> Result<()> {
+        let RunSnapshot { status, settings, network } = &self.snapshot;
+        let (spec, threads) = (self.game_spec(), self.pool.current_num_threads());
+        let games = self
+            .selfplay
+            .games_per_round(network, status.simulations, threads)
+            .min(settings.games_on(threads));
         let round =
             self.pool.install(|| self.selfplay.play(network, &spec, &mut self.next_game, games, halted))?;
         self.unwritten.0.extend(round.games);

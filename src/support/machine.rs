@@ -1,10 +1,12 @@
-//! The memory and the disk that a run can count on.
+//! The memory and the disk that a job can count on. Only Unix tells them.
 
-use std::fs;
 use std::path::Path;
 
 /// The machine's memory in bytes, or the limit of a container or a Slurm job if that is lower.
-pub(crate) fn memory_bytes() -> u64 {
+#[cfg(unix)]
+pub(crate) fn memory_bytes() -> Option<u64> {
+    use std::fs;
+
     // SAFETY: `sysconf` only reads its argument.
     let [pages, page_size] =
         [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) } as u64);
@@ -17,12 +19,23 @@ pub(crate) fn memory_bytes() -> u64 {
             .parse()
             .ok()
     };
-    Path::new(own_group).ancestors().filter_map(limit).fold(pages.saturating_mul(page_size), u64::min)
+    Some(Path::new(own_group).ancestors().filter_map(limit).fold(pages.saturating_mul(page_size), u64::min))
 }
 
 /// The free bytes on the disk of a folder, which need not exist yet.
+#[cfg(unix)]
 pub(crate) fn free_disk_bytes(folder: &Path) -> Option<u64> {
     let disk =
         std::path::absolute(folder).ok()?.ancestors().find_map(|path| rustix::fs::statvfs(path).ok())?;
     Some(disk.f_bavail * disk.f_frsize)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn memory_bytes() -> Option<u64> {
+    None
+}
+
+#[cfg(not(unix))]
+pub(crate) fn free_disk_bytes(_: &Path) -> Option<u64> {
+    None
 }
