@@ -3,6 +3,7 @@
 #
 #   scripts/publish-data.sh theory PRESET   # two seeds and the shipped model, their opening theory and its book
 #   scripts/publish-data.sh atlas
+#   scripts/publish-data.sh books
 #   scripts/publish-data.sh endings
 #   scripts/publish-data.sh sarvatobhadra   # the proven bound, and its check
 #
@@ -51,6 +52,12 @@ atlas)
         tee "$folder/findings.txt"
     cp runs/atlas/atlas.{html,json,toml} "$folder"
     ;;
+books)
+    begin books
+    for rules in chaturanga shatranj; do
+        chaturanga book --unbalanced --rules "$rules" --count 1000 --epd "$folder/$rules.epd"
+    done | tee "$folder/findings.txt"
+    ;;
 endings)
     begin endings
     : >"$folder/findings.txt"
@@ -76,7 +83,7 @@ sarvatobhadra)
     "$verifier" "$folder/strategy.txt.xz" | tee -a "$folder/findings.txt"
     ;;
 *)
-    echo "usage: $0 theory PRESET | atlas | endings | sarvatobhadra" >&2
+    echo "usage: $0 theory PRESET | atlas | books | endings | sarvatobhadra" >&2
     exit 2
     ;;
 esac

@@ -30,11 +30,8 @@ case "$name $#" in
 "fairy-stockfish 0") match fairy-stockfish shipped,movetime=20 fairy-stockfish,movetime=100 --rules shatranj ;;
 "threads 0")
     # From level openings, five games in six are drawn.
-    "$programs/chaturanga-eval" match shipped,search=alphabeta,nodes=200 shipped,search=alphabeta,nodes=400 \
-        --rules shatranj --games 1500 --max-moves 30 --seed 7 --pgn "$folder/quick.pgn" >/dev/null
-    "$scripts/make_unbalanced_book.py" "$folder/quick.pgn" >"$folder/unbalanced.pgn"
     "$programs/chaturanga-eval" match shipped,threads=2,name=two shipped,threads=1,name=one --rules shatranj \
-        --movetime 10 --concurrency 1 --games 600 --book "$folder/unbalanced.pgn" --pgn "$folder/threads.pgn" \
+        --movetime 10 --concurrency 1 --games 600 --book "$scripts/../data/books/shatranj.epd" --pgn "$folder/threads.pgn" \
         "${early_adjudication[@]}"
     ;;
 "clock 0")

@@ -17,6 +17,8 @@ mod state_file;
 mod suite;
 mod tournament;
 mod tune;
+#[cfg(feature = "store")]
+pub(crate) mod unbalanced;
 
 pub use level::Level;
 pub use players::PlayerSpec;

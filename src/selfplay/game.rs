@@ -19,6 +19,8 @@ use crate::support::random::{self, Random};
 const TREE_BYTES_PER_SIMULATION: usize = 4096;
 /// The fewest playouts that a decided position is cut to, so that won games are still won.
 const MIN_DECIDED_SIMULATIONS: u32 = 16;
+/// Nearly half of all positions have so few pieces.
+const ENDING_PIECES: usize = 12;
 
 /// Everything but the network that decides how a numbered game goes.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +34,7 @@ pub(crate) struct GameSpec {
 }
 
 /// A game that is being played. A driver repeats [`Self::reach_next_search`], expanding the
-/// tree's root, [`Self::begin_search`], the playouts, and [`Self::finish_search`].
+/// tree's root, [`Self::keeps_start`], [`Self::begin_search`], the playouts, and [`Self::finish_search`].
 pub(crate) struct GameInPlay {
     pub tree: Tree,
     pub(super) spec: GameSpec,
@@ -75,7 +77,7 @@ impl GameInPlay {
     /// Makes any rolls and random moves, and puts the tree's root at the position to search.
     /// False once the game is over.
     pub fn reach_next_search(&mut self) -> bool {
-        while self.game.outcome().is_none() {
+        while self.game.outcome().is_none() || !self.keeps_start_with(1.0) {
             if let Some(kind) = self.game.position().random_roll(&mut self.random) {
                 self.game.roll(kind).expect("the die rests only on a possible face");
             } else if let Some(played) = self.random_moves.random_move(&self.game, &mut self.random) {
@@ -93,11 +95,27 @@ impl GameInPlay {
         false
     }
 
-    /// Fewer playouts where the result is all but certain, since they would teach little.
+    /// False if the root is a start that is too lopsided. The game has then begun again.
+    pub fn keeps_start(&mut self) -> bool {
+        self.keeps_start_with(self.tree.root().value)
+    }
+
+    fn keeps_start_with(&mut self, value: f32) -> bool {
+        let redraws = self.random_moves.redraws(value);
+        if redraws {
+            self.game = Game::from_position(*self.game.start_position());
+            self.choices.clear();
+        }
+        !redraws
+    }
+
+    /// Fewer playouts where the result is all but certain, or the moves are few.
     fn simulations(&self) -> u32 {
         let (Wdl { win, draw, loss }, usual) = (self.tree.root().wdl(), self.spec.simulations);
         if win.max(draw).max(loss) > self.spec.settings.decided_chance {
             usual.min((usual / 4).max(MIN_DECIDED_SIMULATIONS))
+        } else if self.game.position().occupied().size() <= ENDING_PIECES {
+            ((usual as f32 * self.spec.settings.ending_effort) as u32).max(2)
         } else {
             usual
         }
@@ -131,13 +149,10 @@ impl GameInPlay {
     /// Records what the search found, and plays its move.
     pub fn finish_search(&mut self, root: RootSearch) {
         let (result, children) = (root.finish(&mut self.tree, &mut self.random), self.tree.root_children());
+        let wdl = result.softened_wdl(&self.tree, self.spec.settings.runner_up_share);
         let mut policy: Vec<_> = children.iter().map(|child| child.played()).zip(result.policy).collect();
         policy.sort_unstable_by_key(|&(listed, _)| listed);
-        self.targets.push(
-            result.wdl.value(),
-            result.wdl.draw,
-            policy.iter().map(|&(_, probability)| probability),
-        );
+        self.targets.push(wdl.value(), wdl.draw, policy.iter().map(|&(_, probability)| probability));
         self.choices.push(if result.is_preferred { Choice::Own } else { Choice::Noise });
         self.game.play_unchecked(children[result.chosen].played());
     }

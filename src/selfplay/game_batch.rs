@@ -95,7 +95,10 @@ impl GameSlot {
                     self.phase = Phase::Over;
                     return false;
                 }
-                Phase::AwaitingRoot => self.phase = Phase::Searching(game.begin_search()),
+                Phase::AwaitingRoot if game.keeps_start() => {
+                    self.phase = Phase::Searching(game.begin_search())
+                }
+                Phase::AwaitingRoot => self.phase = Phase::BetweenMoves,
                 Phase::Searching(root) => {
                     let Some(child) = root.next(&mut game.tree) else {
                         if let Phase::Searching(root) =

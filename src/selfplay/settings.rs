@@ -25,9 +25,11 @@ settings! {
         simulations: u32 = 2..=MAX_SIMULATIONS,
         final_simulations: u32 = 2..=MAX_SIMULATIONS,
         decided_chance: f32 = 0.0..=1.0,
+        ending_effort: f32 = 0.01..=1.0,
         root: Root = Word,
         candidates: usize = 2..=256,
         value_scale: f32 = 0.001..=100.0,
+        runner_up_share: f32 = 0.0..=1.0,
         dirichlet_alpha: f32 = 0.001..=100.0,
         noise_share: f32 = 0.0..=1.0,
         temperature: f32 = 0.0..=100.0,
@@ -37,6 +39,7 @@ settings! {
         reuse_tree: bool = false..=true,
         random_start_share: f64 = 0.0..=1.0,
         random_plies: usize = 0..=200,
+        long_start_share: f64 = 0.0..=1.0,
         lone_raja_lapses: f64 = 0.0..=1.0,
     }
 }

@@ -42,6 +42,9 @@ fn play_game(
     let (mut playout, puct, mut playouts) = (Playout::new(&game.tree), game.puct(), 0);
     while !halted() && game.reach_next_search() {
         game.tree.prepare_root(&mut playout, evaluator);
+        if !game.keeps_start() {
+            continue;
+        }
         let mut root = game.begin_search();
         while let Some(child) = root.next(&mut game.tree) {
             game.tree.play_out(&mut playout, Some(child), evaluator, &puct);

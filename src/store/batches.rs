@@ -194,7 +194,7 @@ impl Iterator for Batches {
 fn add_samples(game: &GameRecord, lambda: f32, buffer: &mut Vec<Sample>) -> Result<()> {
     // The targets come from a replay that checks nothing.
     game.replay()?;
-    for (Target { position, search, wdl }, ply) in
+    for (Target { position, search, wdl, .. }, ply) in
         targets(game, lambda).into_iter().rev().zip(game.plies.iter().rev())
     {
         let Some(search) = search else { continue };

@@ -10,19 +10,22 @@ pub(crate) struct Target<'a> {
     pub search: Option<Searched<'a>>,
     /// For the side to move.
     pub wdl: Wdl,
+    #[cfg_attr(not(feature = "torch"), allow(dead_code))]
+    pub played: Move,
 }
 
 /// The positions from the game's first search on, each with TD(λ) of the later searches and the result.
 pub(crate) fn targets(game: &GameRecord, lambda: f32) -> Vec<Target<'_>> {
     let plies = game.positions().zip(game.searches()).skip_while(|(_, search)| search.is_none());
     let placeholder = Wdl::from_value(0.0, 1.0);
-    let mut targets: Vec<_> =
-        plies.map(|((position, _), search)| Target { position, search, wdl: placeholder }).collect();
+    let mut targets: Vec<_> = plies
+        .map(|((position, ply), search)| Target { position, search, wdl: placeholder, played: ply.played })
+        .collect();
 
     // From the end of the game backwards, in White's terms.
     let (mut value, mut draw) =
         (game.outcome.value_for(Side::White), f32::from(game.outcome.winner.is_none()));
-    for Target { position, search, wdl } in targets.iter_mut().rev() {
+    for Target { position, search, wdl, .. } in targets.iter_mut().rev() {
         let sign = if position.mover() == Side::White { 1.0 } else { -1.0 };
         if let Some(searched) = search {
             value += (1.0 - lambda) * (sign * searched.value - value);

@@ -44,7 +44,7 @@ mod theory;
 pub use {
     archive::Archive,
     findings::{Comparison, Findings},
-    openings::{BookOptions, Lines, OpeningTable, Probe, ProbeOptions, write_book},
+    openings::{BookOptions, Lines, OpeningTable, Probe, ProbeOptions, write_book, write_unbalanced_book},
     proof::{ProvenBound, prove_sarvatobhadra},
     report::{write_comparison, write_report},
     theory::{Theory, TheoryEvent, TheoryOptions, TheoryResults},

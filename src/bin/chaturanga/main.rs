@@ -4,6 +4,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod atlas;
+mod book;
 #[path = "../common/mod.rs"]
 mod common;
 mod experiment;

@@ -8,13 +8,12 @@ use anyhow::{Context, Result, ensure};
 use chaturanga::game::{Game, Position, Rules};
 use chaturanga::network::Network;
 use chaturanga::store::{Generations, load_checkpoint};
-use chaturanga::study::{
-    self, Archive, BookOptions, Comparison, Findings, Lines, OpeningTable, Probe, ProbeOptions,
-};
+use chaturanga::study::{self, Archive, Comparison, Findings, Lines, OpeningTable, Probe, ProbeOptions};
 use chaturanga::support::files::check_outputs;
 use clap::value_parser;
 use serde::Serialize;
 
+use crate::book;
 use crate::common::progress::{Progress, Total};
 use crate::common::{RuleFlags, log, say};
 
@@ -121,23 +120,8 @@ pub enum Command {
         #[arg(long, default_value_t = 16, value_parser = value_parser!(u16).range(1..=100))]
         plies: u16,
     },
-    /// Get start positions for matches from a run's games, as EPD
-    Book {
-        #[command(flatten)]
-        source: RunFlags,
-        /// The file to write
-        #[arg(long, value_name = "FILE")]
-        epd: PathBuf,
-        /// The most positions
-        #[arg(long, default_value_t = 200, value_parser = value_parser!(u16).range(1..=50_000))]
-        count: u16,
-        /// How far into the game they lie
-        #[arg(long, default_value_t = 8, value_parser = value_parser!(u16).range(1..=24))]
-        plies: u16,
-        /// How far the search's win minus loss may be from 0
-        #[arg(long, default_value_t = BookOptions::default().margin)]
-        margin: f32,
-    },
+    /// Get start positions for matches as EPD: balanced ones from a run's games, or unbalanced ones for tests
+    Book(book::Args),
 }
 
 #[derive(clap::Args)]
@@ -161,7 +145,7 @@ fn open_pgn(path: &Path, rules: &RuleFlags, generations: Option<Generations>) ->
     opened(generations, |range| Archive::open_pgn(path, rules, range))
 }
 
-fn opened(
+pub fn opened(
     generations: Option<Generations>,
     open: impl Fn(Generations) -> Result<Archive>,
 ) -> Result<Archive> {
@@ -219,10 +203,8 @@ impl Command {
             Self::Compare { out, runs, .. } => {
                 (out.as_ref(), runs.iter().filter(|run| run.is_file()).cloned().collect())
             }
-            Self::Report { out, .. } | Self::Lines { pgn: out, .. } | Self::Book { epd: out, .. } => {
-                (Some(out), Vec::new())
-            }
-            Self::Openings { .. } | Self::Findings { .. } => (None, Vec::new()),
+            Self::Report { out, .. } | Self::Lines { pgn: out, .. } => (Some(out), Vec::new()),
+            Self::Openings { .. } | Self::Findings { .. } | Self::Book(_) => (None, Vec::new()),
         };
         check_outputs(output, inputs)
     }
@@ -308,17 +290,7 @@ impl Command {
                 lines.notes().iter().for_each(log);
                 say(format!("Wrote {} lines to {}", lines.games().count(), pgn.display()))
             }
-            Self::Book { source, epd, count, plies, margin } => {
-                let mut options = BookOptions::default();
-                (options.count, options.plies, options.margin) = (count.into(), plies.into(), margin);
-                let written = study::write_book(&source.open()?, &epd, options)?;
-                if written < options.count {
-                    log(format!(
-                        "Fewer than {count} were balanced; more --plies or a wider --margin gives more."
-                    ));
-                }
-                say(format!("Wrote {written} positions to {}", epd.display()))
-            }
+            Self::Book(args) => book::run(args),
         }
     }
 }
@@ -330,7 +302,7 @@ fn whole_playouts(text: &str) -> Result<u64> {
     Ok(number.context("expected a whole number above 0, as in 20000000 or 2e7")? as u64)
 }
 
-fn note_other_rules(network: &Network, rules: &Rules) -> Result<()> {
+pub fn note_other_rules(network: &Network, rules: &Rules) -> Result<()> {
     network.fit(rules)?.inspect(|notice| log(format!("note: {notice}")));
     Ok(())
 }

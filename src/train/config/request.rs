@@ -101,6 +101,7 @@ pub(crate) fn for_new_run(
     }
     if let Some(path) = &request.starts {
         config.settings.selfplay.random_plies = RANDOM_PLIES_AFTER_STARTS;
+        config.provenance.derived.retain(|key| key != "selfplay.long_start_share");
         config.provenance.starts = Some(absolute(path)?);
     }
     if let Some(stored) = stored {

@@ -213,6 +213,8 @@ settings! {
         averaging: f64 = 0.0..=1.0,
         policy_weight: f64 = 0.0..=100.0,
         policy_share: f64 = 0.01..=1.0,
+        tactical_weight: f32 = 0.0..=1.0,
+        max_value_error: f32 = 0.001..=2.0,
         lambda: f32 = 0.0..=1.0,
         q_lambda: f32 = 0.0..=1.0,
         q_ratio: f32 = 0.0..=1.0,

@@ -10,10 +10,10 @@ use anyhow::Result;
 use rand::RngExt;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
-use super::openings;
 use crate::arena::Adjudication;
 use crate::arena::openings::{play_random_moves, random_opening};
 use crate::arena::quick::{Baseline, OPENING_PLIES, PairCounts, PairStart, QuickMatch};
+use crate::arena::unbalanced::unbalanced;
 use crate::game::{Game, Position};
 use crate::network::Network;
 use crate::search::{Algorithm, Engine, EngineOptions, Limits};
@@ -106,7 +106,7 @@ impl Matches<'_> {
         let opening = match conditions.openings {
             Openings::Unbalanced => {
                 let limits = Limits::nodes(conditions.nodes.min(OPENING_NODES));
-                openings::unbalanced(rules, &mut self.engine(conditions.search)?, &limits, random, self.stop)?
+                unbalanced(rules, &mut self.engine(conditions.search)?, &limits, random, self.stop)?
             }
             Openings::Random if self.starts.is_empty() => random_opening(rules, OPENING_PLIES, random),
             Openings::Random => {

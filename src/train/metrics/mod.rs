@@ -4,7 +4,6 @@ pub(super) mod baselines;
 mod event_file;
 pub(super) mod log;
 pub(super) mod matches;
-mod openings;
 pub(super) mod rating;
 pub(super) mod selfplay_counts;
 mod tensorboard;

@@ -6,7 +6,7 @@ use tch::Device;
 use super::adamw::Update;
 use super::native::NativeModel;
 use super::torch::TorchModel;
-use super::{Losses, Model};
+use super::{Losses, Model, Objective};
 use crate::network::tensors::{MAX_WEIGHT, Tensors};
 use crate::network::view::Orientation;
 use crate::network::{Architecture, Checkpoint};
@@ -61,7 +61,9 @@ impl Learner {
         let update = Update::new(self.steps - self.earlier_steps + 1, learning_rate, training.weight_decay);
         // A backend divides the policy's loss by the whole batch.
         let share = batch.policy_share();
-        let losses = self.model.step(batch, training.policy_weight / share, &update)?;
+        let &Training { policy_weight, tactical_weight, max_value_error, .. } = training;
+        let objective = Objective { policy_weight: policy_weight / share, tactical_weight, max_value_error };
+        let losses = self.model.step(batch, objective, &update)?;
         self.steps += 1;
         Ok(Losses { policy: losses.policy / share, ..losses })
     }

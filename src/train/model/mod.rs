@@ -14,7 +14,7 @@ pub(crate) use torch::differences_from_cpu;
 pub(crate) use training_loop::{LossTotals, TrainingLoop};
 
 use crate::network::tensors::Tensors;
-use crate::train::data::window::Batch;
+use crate::train::data::window::{Batch, Example};
 
 /// Mean cross-entropies over a batch.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,13 +35,33 @@ impl Losses {
     }
 }
 
+/// What each part of the losses counts for in the gradients. The losses that are reported are plain means.
+#[derive(Clone, Copy, Debug)]
+struct Objective {
+    policy_weight: f64,
+    /// Of the value of a position in check or before a capture, which a search settles better than a network.
+    tactical_weight: f32,
+    /// A value that is further off pulls no harder, as in Huber's loss. Most large errors are tactics that
+    /// no small network can see, and their noise would drown the small, steady errors.
+    max_value_error: f32,
+}
+
+impl Objective {
+    const PLAIN: Self = Self { policy_weight: 1.0, tactical_weight: 1.0, max_value_error: 2.0 };
+
+    #[inline(always)]
+    fn value_weight(&self, example: &Example) -> f32 {
+        if example.is_tactical { self.tactical_weight } else { 1.0 }
+    }
+}
+
 /// A network's trainable parameters with their AdamW moments, on one backend.
 trait Model: Send {
     /// The losses on a batch, from which nothing is learned.
     fn losses(&mut self, batch: &Batch<'_>) -> Result<Losses>;
 
     /// One step on a batch. A loss that is not finite changes no weight.
-    fn step(&mut self, batch: &Batch<'_>, policy_weight: f64, update: &adamw::Update) -> Result<Losses>;
+    fn step(&mut self, batch: &Batch<'_>, objective: Objective, update: &adamw::Update) -> Result<Losses>;
 
     /// The tensors of a checkpoint.
     fn export(&self) -> Result<Tensors>;

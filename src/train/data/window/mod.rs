@@ -30,6 +30,7 @@ struct Sample {
     values: [i16; 2],
     draws: [u8; 2],
     move_count: u8,
+    is_tactical: bool,
     /// Where its policy starts, counted over all policies that were ever added.
     policy_start: u64,
 }
@@ -38,6 +39,8 @@ struct Sample {
 pub(crate) struct Example {
     pub position: Position,
     pub wdl: Wdl,
+    /// Whether the mover is in check, or went on to capture.
+    pub is_tactical: bool,
     /// A probability for each of [`Position::legal_moves`] in turn; none before a roll or a random move.
     pub policy: Vec<f32>,
 }
@@ -112,7 +115,7 @@ impl Window {
         );
         if hides_roll && position.roll().is_some() {
             position.set_roll(None);
-            return Example { position, wdl, policy: Vec::new() };
+            return Example { position, wdl, is_tactical: sample.is_tactical, policy: Vec::new() };
         }
         let (mut policy, mut total) = (Vec::with_capacity(sample.move_count.into()), 0);
         policy.extend(self.policies.range(self.policy_range(sample)).map(|&root| {
@@ -122,7 +125,7 @@ impl Window {
         }));
         let scale = 1.0 / total.max(1) as f32;
         policy.iter_mut().for_each(|probability| *probability *= scale);
-        Example { position, wdl, policy }
+        Example { position, wdl, is_tactical: sample.is_tactical, policy }
     }
 }
 
@@ -187,7 +190,7 @@ fn encode(game: &GameRecord, lambdas: [f32; 2]) -> Result<(Vec<Sample>, Vec<u8>)
     let short = targets(game, lambdas[usize::from(!game.start.rules().has_dice())]);
     let targets = targets(game, lambdas[0]);
     let (mut samples, mut policies) = (Vec::with_capacity(targets.len()), Vec::new());
-    for (Target { position, search, wdl }, short) in targets.iter().zip(short) {
+    for (Target { position, search, wdl, played }, short) in targets.iter().zip(short) {
         let start = policies.len();
         if let Some(search) = search {
             let (moves, roots) = (position.move_list(), search.roots());
@@ -205,6 +208,7 @@ fn encode(game: &GameRecord, lambdas: [f32; 2]) -> Result<(Vec<Sample>, Vec<u8>)
             values: both.map(|wdl| (wdl.value() * f32::from(i16::MAX)) as i16),
             draws: both.map(|wdl| (wdl.draw * 255.0 + 0.5) as u8),
             move_count: (policies.len() - start) as u8,
+            is_tactical: position.is_capture(*played) || position.in_check(),
             policy_start: start as u64,
         });
     }

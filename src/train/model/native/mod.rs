@@ -22,7 +22,7 @@ use rayon::iter::{
 use weights::{Weights, to_array};
 
 use super::adamw::Update;
-use super::{Losses, Model, sparse_parameters};
+use super::{Losses, Model, Objective, sparse_parameters};
 use crate::network::tensors::Tensors;
 use crate::network::view::Orientation;
 use crate::network::{InstructionSet, SparseShape};
@@ -68,11 +68,10 @@ impl NativeModel {
     }
 
     /// Returns the losses, and leaves the gradients in the first of the microbatches.
-    fn pass(&mut self, batch: &Batch<'_>, policy_weight: f64) -> (Losses, usize) {
+    fn pass(&mut self, batch: &Batch<'_>, objective: Objective) -> (Losses, usize) {
         let Self { orientation, instructions, weights, microbatches, .. } = self;
         let (size, count) = (batch.len(), batch.len().div_ceil(MICROBATCH_SIZE));
-        let loss_weights =
-            LossWeights { value: 1.0 / size as f32, policy: policy_weight as f32 / size as f32 };
+        let loss_weights = LossWeights { objective, of_sample: 1.0 / size as f32 };
         microbatches.resize_with(count.max(microbatches.len()), || Microbatch::new(weights.shape));
         microbatches[..count].par_iter_mut().enumerate().with_max_len(1).for_each(|(index, microbatch)| {
             let examples = batch.examples(index * MICROBATCH_SIZE..size.min((index + 1) * MICROBATCH_SIZE));
@@ -88,11 +87,11 @@ impl NativeModel {
 
 impl Model for NativeModel {
     fn losses(&mut self, batch: &Batch<'_>) -> Result<Losses> {
-        Ok(self.pass(batch, 1.0).0)
+        Ok(self.pass(batch, Objective::PLAIN).0)
     }
 
-    fn step(&mut self, batch: &Batch<'_>, policy_weight: f64, update: &Update) -> Result<Losses> {
-        let (losses, count) = self.pass(batch, policy_weight);
+    fn step(&mut self, batch: &Batch<'_>, objective: Objective, update: &Update) -> Result<Losses> {
+        let (losses, count) = self.pass(batch, objective);
         losses.ensure_finite()?;
         let (shape, level, microbatches) =
             (self.weights.shape, self.instructions.level, &self.microbatches[..count]);

@@ -13,8 +13,8 @@ use crate::network::{Architecture, Checkpoint, CheckpointInfo, Network, Progress
 use crate::support::random;
 use crate::train::data::window::Window;
 use crate::train::data::window::tests::{random_window, shapes_and_rules};
-use crate::train::model::Losses;
 use crate::train::model::torch::TorchModel;
+use crate::train::model::{Losses, Objective};
 
 /// The last microbatch is not full, and has an odd size.
 const BATCH: usize = 109;
@@ -38,7 +38,8 @@ fn torch(shape: SparseShape, rules: Rules) -> TorchModel {
 fn train(model: &mut dyn Model, window: &Window, steps: RangeInclusive<u64>, learning_rate: f64) -> Losses {
     let step = |step| {
         let batch = window.draw(BATCH, &mut random::stream(6, step)).with_policy_share(0.4);
-        model.step(&batch, 0.5, &Update::new(step, learning_rate, 0.5)).unwrap()
+        let objective = Objective { policy_weight: 0.5, tactical_weight: 0.3, max_value_error: 0.4 };
+        model.step(&batch, objective, &Update::new(step, learning_rate, 0.5)).unwrap()
     };
     steps.map(step).collect::<Vec<_>>().pop().unwrap()
 }

@@ -13,9 +13,9 @@ use sparse::TrainableSparse;
 use tch::{Device, Kind, TchError, Tensor};
 
 use super::adamw::{MEAN_DECAY, MIN_MEAN, MIN_SQUARES, ParameterGroup, SQUARES_DECAY, Update, state_names};
-use super::{Losses, Model};
+use super::{Losses, Model, Objective};
 use crate::network::tensors::{Tensors, shaped_within};
-use crate::network::torch::{BATCH_SETTING, SIZE_SETTINGS, on_device, to_array};
+use crate::network::torch::{BATCH_SETTING, SIZE_SETTINGS, on_device, to_array, upload_slice};
 use crate::network::view::Orientation;
 use crate::network::{Architecture, Checkpoint};
 use crate::train::data::window::{Batch, Example};
@@ -26,7 +26,7 @@ trait Trainable: Send {
     fn parameters(&self) -> Vec<(&str, &Tensor, ParameterGroup)>;
 
     /// The losses on a batch, and a gradient for each parameter in turn.
-    fn gradients(&mut self, batch: &[Example], policy_weight: f64) -> Result<(Losses, Vec<Tensor>)>;
+    fn gradients(&mut self, batch: &[Example], objective: Objective) -> Result<(Losses, Vec<Tensor>)>;
 
     /// The tensors of a checkpoint.
     fn export(&self) -> Result<Tensors>;
@@ -35,6 +35,22 @@ trait Trainable: Send {
 /// The mean cross-entropy of rows of logits against rows of probabilities.
 fn cross_entropy(logits: &Tensor, targets: &Tensor) -> Result<Tensor, TchError> {
     logits.f_log_softmax(1, Kind::Float)?.f_mul(targets)?.f_sum(Kind::Float)?.f_div_scalar(-logits.size()[0])
+}
+
+/// The targets of the value, each times what its loss counts for. The cross-entropy against them is the
+/// weighted one.
+fn weighted_targets(
+    logits: &Tensor,
+    targets: &Tensor,
+    batch: &[Example],
+    objective: Objective,
+) -> Result<Tensor> {
+    let weights: Vec<f32> = batch.iter().map(|example| objective.value_weight(example)).collect();
+    let errors = logits.f_detach()?.f_softmax(1, Kind::Float)?.f_sub(targets)?;
+    let errors = errors.f_select(1, 0)?.f_sub(&errors.f_select(1, 2)?)?.f_abs()?;
+    let most = f64::from(objective.max_value_error);
+    let damping = errors.f_clamp_min(most)?.f_reciprocal()?.f_mul_scalar(most)?;
+    Ok(targets.f_mul(&damping.f_mul(&upload_slice(&weights, logits.device())?)?.f_unsqueeze(1)?)?)
 }
 
 struct Parameter {
@@ -102,13 +118,13 @@ impl TorchModel {
 impl Model for TorchModel {
     fn losses(&mut self, batch: &Batch<'_>) -> Result<Losses> {
         let examples = batch.examples(0..batch.len());
-        on_device(self.device, BATCH_SETTING, || Ok(self.network.gradients(&examples, 1.0)?.0))
+        on_device(self.device, BATCH_SETTING, || Ok(self.network.gradients(&examples, Objective::PLAIN)?.0))
     }
 
-    fn step(&mut self, batch: &Batch<'_>, policy_weight: f64, update: &Update) -> Result<Losses> {
+    fn step(&mut self, batch: &Batch<'_>, objective: Objective, update: &Update) -> Result<Losses> {
         let examples = batch.examples(0..batch.len());
         on_device(self.device, BATCH_SETTING, || {
-            let (losses, gradients) = self.network.gradients(&examples, policy_weight)?;
+            let (losses, gradients) = self.network.gradients(&examples, objective)?;
             losses.ensure_finite()?;
             let _guard = tch::no_grad_guard();
             for (parameter, gradient) in self.parameters.iter_mut().zip(gradients) {

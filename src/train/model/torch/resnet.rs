@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use ndarray::{Array2, ArrayView1, s};
 use tch::{Device, Kind, Tensor};
 
-use super::{Losses, Trainable, cross_entropy};
+use super::{Losses, Objective, Trainable, cross_entropy, weighted_targets};
 use crate::network::resnet::encoded::Encoded;
 use crate::network::resnet::inputs::Inputs;
 use crate::network::resnet::tower::{Tower, precision_on};
@@ -87,7 +87,7 @@ impl TrainableResnet {
     fn scaled_gradients(
         &self,
         batch: &[Example],
-        policy_weight: f64,
+        objective: Objective,
         scale: f64,
     ) -> Result<(Losses, Vec<Tensor>)> {
         let (wdl, logits) = self.logits(batch)?;
@@ -97,9 +97,12 @@ impl TrainableResnet {
             policies.slice_mut(s![row, ..policy.len()]).assign(&ArrayView1::from(policy));
             results.row_mut(row).assign(&ArrayView1::from(&[wdl.win, wdl.draw, wdl.loss]));
         }
-        let value_loss = cross_entropy(&wdl, &upload(&results, self.device)?)?;
+        let results = upload(&results, self.device)?;
+        let value_loss = cross_entropy(&wdl, &results)?;
+        let weighted = cross_entropy(&wdl, &weighted_targets(&wdl, &results, batch, objective)?)?;
         let policy_loss = cross_entropy(&logits, &upload(&policies, self.device)?)?;
-        let scaled = policy_loss.f_mul_scalar(policy_weight)?.f_add(&value_loss)?.f_mul_scalar(scale)?;
+        let scaled =
+            policy_loss.f_mul_scalar(objective.policy_weight)?.f_add(&weighted)?.f_mul_scalar(scale)?;
         let weights: Vec<_> = self.tower.weights.values().collect();
         let gradients = Tensor::f_run_backward(&[scaled], &weights, false, false)?;
         let losses =
@@ -126,8 +129,12 @@ pub(crate) fn differences_from_cpu(
             let (wdl, moves) = model.logits(batch)?;
             let outputs =
                 to_array(&Tensor::f_cat(&[wdl.f_softmax(1, None)?, moves.f_softmax(1, None)?], 1)?)?.values;
-            let gradients =
-                model.gradients(batch, 1.0)?.1.iter().map(to_array).collect::<Result<Vec<_>>>()?;
+            let gradients = model
+                .gradients(batch, Objective::PLAIN)?
+                .1
+                .iter()
+                .map(to_array)
+                .collect::<Result<Vec<_>>>()?;
             Ok([outputs, gradients.into_iter().flat_map(|array| array.values).collect()])
         })
     };
@@ -157,13 +164,13 @@ impl Trainable for TrainableResnet {
     }
 
     /// Gradients that overflow half precision are dropped, and the batch is tried at half the scale.
-    fn gradients(&mut self, batch: &[Example], policy_weight: f64) -> Result<(Losses, Vec<Tensor>)> {
+    fn gradients(&mut self, batch: &[Example], objective: Objective) -> Result<(Losses, Vec<Tensor>)> {
         if self.precision == Kind::Float {
-            return self.scaled_gradients(batch, policy_weight, 1.0);
+            return self.scaled_gradients(batch, objective, 1.0);
         }
         loop {
             let scale = self.loss_scale.factor;
-            let (losses, mut gradients) = self.scaled_gradients(batch, policy_weight, scale)?;
+            let (losses, mut gradients) = self.scaled_gradients(batch, objective, scale)?;
             losses.ensure_finite()?;
             if are_finite(&gradients)? {
                 self.loss_scale.after_step();
@@ -183,7 +190,7 @@ impl Trainable for TrainableResnet {
 mod tests {
     use tch::{Device, Kind};
 
-    use super::{LossScale, ResnetShape, Trainable, TrainableResnet};
+    use super::{LossScale, Objective, ResnetShape, Trainable, TrainableResnet};
     use crate::game::Rules;
     use crate::network::view::Orientation;
     use crate::support::random;
@@ -199,10 +206,10 @@ mod tests {
         let tensors = shape.random_tensors(&mut random::stream(1, 0));
         let mut model = TrainableResnet::new(shape, &tensors, Orientation::of(&rules), Device::Cpu).unwrap();
         let batch = examples(rules, 32);
-        let (full_losses, full) = model.gradients(&batch, 1.0).unwrap();
+        let (full_losses, full) = model.gradients(&batch, Objective::PLAIN).unwrap();
         let too_large = 1024.0 * LossScale::MAX;
         (model.precision, model.loss_scale) = (Kind::Half, LossScale::new(too_large));
-        let (half_losses, half) = model.gradients(&batch, 1.0).unwrap();
+        let (half_losses, half) = model.gradients(&batch, Objective::PLAIN).unwrap();
         assert!(model.loss_scale.factor < too_large);
         assert!(
             (full_losses.value - half_losses.value).abs() + (full_losses.policy - half_losses.policy).abs()

@@ -21,6 +21,7 @@ use crate::network::sparse::shape::{PIECE_SQUARES, Table};
 use crate::network::view::Orientation;
 use crate::network::{SparseShape, softmax};
 use crate::train::data::window::Example;
+use crate::train::model::Objective;
 
 /// It is fixed, so that the result does not depend on the number of threads.
 pub(super) const MICROBATCH_SIZE: usize = 32;
@@ -31,8 +32,8 @@ type Vectors = [Block; MICROBATCH_SIZE];
 /// What the losses of one sample count for in the loss of the batch.
 #[derive(Clone, Copy)]
 pub(super) struct LossWeights {
-    pub value: f32,
-    pub policy: f32,
+    pub objective: Objective,
+    pub of_sample: f32,
 }
 
 /// A microbatch's losses and its part of the gradients. Its strips are those of the first layer's
@@ -126,15 +127,16 @@ impl Microbatch {
         }
         let lists = self.encode(simd, (examples, &threats), orientation, weights.shape);
         self.first_layer(&lists, weights);
-        self.value_head(examples, weights, loss_weights.value);
+        self.value_head(examples, weights, loss_weights);
         if !self.has_policy {
             return;
         }
         self.move_bias_gradient.fill(Block::ZERO);
-        let mut moves = Moves::new();
+        let (mut moves, weight) =
+            (Moves::new(), loss_weights.objective.policy_weight as f32 * loss_weights.of_sample);
         for (sample, (example, threats)) in examples.iter().zip(&threats).enumerate() {
             moves.encode(simd, sample, example, threats, orientation);
-            self.policy_head(sample, &mut moves, &example.policy, weights, loss_weights.policy);
+            self.policy_head(sample, &mut moves, &example.policy, weights, weight);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::{Microbatch, cross_entropy};
+use super::{LossWeights, Microbatch, cross_entropy};
 use crate::network::Activation;
 use crate::network::sparse::shape::{OUTPUT_BUCKETS, Table, output_bucket};
 use crate::train::data::window::Example;
@@ -13,7 +13,12 @@ use crate::train::model::native::weights::Weights;
 impl Microbatch {
     /// From the first layer's sums to their gradients.
     #[inline(always)]
-    pub(super) fn value_head(&mut self, examples: &[Example], weights: &Weights, loss_weight: f32) {
+    pub(super) fn value_head(
+        &mut self,
+        examples: &[Example],
+        weights: &Weights,
+        LossWeights { objective, of_sample }: LossWeights,
+    ) {
         let shape = weights.shape;
         let (first_layer, first_further) = (0..shape.value_width / LANES, weights[Table::InputBias].len());
         let inputs_of = |layer: usize| match layer {
@@ -45,7 +50,10 @@ impl Microbatch {
             let mut logits: [f32; 3] =
                 from_fn(|outcome| products[outcome].total() + output_bias.0[first + outcome]);
             let targets = [example.wdl.win, example.wdl.draw, example.wdl.loss];
-            self.value_loss += cross_entropy(&mut logits, &targets, loss_weight);
+            self.value_loss += cross_entropy(&mut logits, &targets, 1.0);
+            let damping = (objective.max_value_error / (logits[0] - logits[2]).abs()).min(1.0);
+            logits =
+                logits.map(|gradient| gradient * (of_sample * objective.value_weight(example) * damping));
 
             for (row, &gradient) in (first..).zip(&logits) {
                 self.value_terms.push(row, sample, gradient);

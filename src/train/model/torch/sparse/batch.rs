@@ -59,7 +59,7 @@ impl BatchTensors {
         let mut all_counts = Vec::with_capacity(examples.len() * sizes.counts);
         let (mut value_outputs, mut target_indices) = (Vec::new(), Vec::with_capacity(move_count));
 
-        for (index, Example { position, wdl, policy }) in examples.iter().enumerate() {
+        for (index, Example { position, wdl, policy, .. }) in examples.iter().enumerate() {
             let (threats, view) = (Threats::of(position), orientation.view(position));
             let features = shape.inputs.features((position, &threats, view));
             features.for_each_input(position.occupied(), sizes, |input| active.push(input));

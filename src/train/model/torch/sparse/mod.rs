@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use batch::BatchTensors;
 use tch::{Device, Kind, Tensor};
 
-use super::{Losses, Trainable, cross_entropy};
+use super::{Losses, Objective, Trainable, cross_entropy, weighted_targets};
 use crate::network::sparse::moves::BIASES_PER_MOVE;
 use crate::network::sparse::shape::{Table, UNIT};
 use crate::network::tensors::Tensors;
@@ -176,7 +176,7 @@ impl Trainable for TrainableSparse {
 
     /// Autograd differentiates the value head and the losses. The gradients of the large tables
     /// follow from those by sums over transposed bags.
-    fn gradients(&mut self, examples: &[Example], policy_weight: f64) -> Result<(Losses, Vec<Tensor>)> {
+    fn gradients(&mut self, examples: &[Example], objective: Objective) -> Result<(Losses, Vec<Tensor>)> {
         let (batch, tables) =
             (BatchTensors::new(examples, self.shape, self.orientation, self.device)?, self.tables()?);
         let [value_sums, policy_sums] = tables.first_layer(&batch)?;
@@ -189,9 +189,12 @@ impl Trainable for TrainableSparse {
         let value_sums = value_sums.f_detach()?;
         let leaves = [&value_sums, &logits].into_iter().chain(head.iter().map(|&table| &tables[table]));
         let leaves = leaves.map(|leaf| leaf.f_set_requires_grad(true)).collect::<Result<Vec<_>, _>>()?;
-        let value_loss = cross_entropy(&tables.value_logits(&batch, &value_sums)?, &batch.wdl_targets)?;
+        let wdl = tables.value_logits(&batch, &value_sums)?;
+        let value_loss = cross_entropy(&wdl, &batch.wdl_targets)?;
+        let weighted =
+            cross_entropy(&wdl, &weighted_targets(&wdl, &batch.wdl_targets, examples, objective)?)?;
         let policy_loss = cross_entropy(&padded(&batch, &logits)?, &batch.policy_targets)?;
-        let loss = policy_loss.f_mul_scalar(policy_weight)?.f_add(&value_loss)?;
+        let loss = policy_loss.f_mul_scalar(objective.policy_weight)?.f_add(&weighted)?;
         let mut of_leaves = Tensor::f_run_backward(&[loss], &leaves, false, false)?.into_iter();
         let (of_value_sums, of_logits) =
             of_leaves.next().zip(of_leaves.next()).context("autograd lost a gradient")?;

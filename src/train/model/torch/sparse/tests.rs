@@ -75,7 +75,9 @@ fn every_kernel_agrees_with_torch_and_exactly_with_the_others() {
 fn gradients_are_those_of_autograd() {
     for (shape, rules) in shapes_and_rules() {
         let (mut model, examples) = (noisy_model(shape, rules), examples(rules, 400));
-        let (_, ours) = model.gradients(&examples, 0.5).unwrap();
+        let (_, ours) = model
+            .gradients(&examples, super::Objective { policy_weight: 0.5, ..super::Objective::PLAIN })
+            .unwrap();
         let parameters: Vec<Tensor> =
             model.parameters().into_iter().map(|(_, tensor, _)| tensor.set_requires_grad(true)).collect();
         let batch = BatchTensors::new(&examples, shape, model.orientation, Device::Cpu).unwrap();

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use crate::arena::openings::random_opening;
+use super::openings::random_opening;
 use crate::game::{Game, Rules};
 use crate::search::{Engine, Limits};
 use crate::support::random::Random;
@@ -21,7 +21,7 @@ const MAX_TRIALS: usize = 16;
 /// An opening in which one side is clearly better, but has not won. After some random plies, that side
 /// plays the `judge`'s moves, and the other random ones, of which those that lose too much are taken back.
 /// If none gives the wanted lead, it is the nearest.
-pub(super) fn unbalanced(
+pub(crate) fn unbalanced(
     rules: Rules,
     judge: &mut Engine,
     limits: &Limits,
