@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -119,3 +120,13 @@ def test_bad_input_names_its_cause(tmp_path: Path) -> None:
             Network.shipped().search(Board(), **option)
     with pytest.raises(ValueError, match="unknown search `minimax`"):
         Network.shipped().search(Board(), algorithm="minimax")
+
+
+def test_a_search_with_tables_gives_exact_results(tmp_path: Path) -> None:
+    flags = ["--rules", "shatranj", "--tables", str(tmp_path), "--material", "KQvKQ"]
+    subprocess.run(["chaturanga-eval", "tables", "build", *flags], check=True, capture_output=True)
+    board = chaturanga.Board("shatranj", "8/8/8/3k4/8/1KQ5/8/q7 w - - 0 1")
+    found = chaturanga.Network.shipped("shatranj").search(board, tables=tmp_path)
+    assert (found.best_move, found.score) == ("b3b4", chaturanga.Score((1, 0, 0), None, True))
+    with pytest.raises(ValueError, match="bare_king=reply"):
+        chaturanga.Network.shipped().search(chaturanga.Board(), tables=tmp_path)

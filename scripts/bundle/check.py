@@ -87,7 +87,7 @@ class Check:
         return json.loads(self.run(f"status --run {run} --json", 20))  # type: ignore[no-any-return]
 
     def find_device(self) -> None:
-        self.write(f"PyTorch {libraries.torch_version()} of {sys.executable}; {self.cores} cores are used")
+        self.write(f"PyTorch {libraries.torch_version()} of {sys.executable}; cores used: {self.cores}")
         self.write(self.run("--version", 60).strip())
         if self.device == "auto":
             self.device = "cuda" if any(Path(name).exists() for name in ("/dev/nvidiactl", "/dev/dxg")) else "cpu"
@@ -158,7 +158,7 @@ class Check:
             lines = self.run(f"bench --threads {count} --time 300ms", 40).splitlines()
             self.write("\n".join(line for line in lines if "thread" in line or "speed-up" in line))
         if counts[-1] < max(THREAD_COUNTS):
-            self.write(f"More than {counts[-1]} threads were not measured, for lack of cores.")
+            self.write(f"The cores allow no measurement above --threads {counts[-1]}.")
 
     def run_all(self) -> bool:
         steps = {

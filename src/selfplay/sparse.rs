@@ -54,3 +54,30 @@ fn play_game(
     }
     (game.finish(), playouts)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{GameSpec, play};
+    use crate::game::Rules;
+    use crate::network::Network;
+    use crate::selfplay::SelfPlaySettings;
+    use crate::store::Choice;
+
+    #[test]
+    fn a_long_start_ends_in_a_nearly_level_position_from_which_every_move_is_searched() {
+        let rules = Rules::preset("shatranj").unwrap();
+        let network = Network::shipped(&rules).unwrap();
+        let settings =
+            SelfPlaySettings { random_start_share: 1.0, long_start_share: 1.0, ..Default::default() };
+        let spec = GameSpec { rules, settings, simulations: 4, generation: 0, seed: 1 };
+        let games = play(network.sparse_weights().unwrap(), (&spec, &[]), 0, 40, &|| false).games;
+        assert_eq!(games.len(), 40);
+        for game in games {
+            let random = game.plies.iter().take_while(|ply| ply.choice == Choice::Random).count();
+            let (start, _) = game.positions().nth(random).unwrap();
+            assert!(random >= 24 && network.predict(&start).unwrap().wdl.value().abs() <= 0.4, "{start:?}");
+            assert_eq!(game.searches().flatten().count(), game.plies.len() - random);
+            assert!(game.replay().is_ok());
+        }
+    }
+}

@@ -75,3 +75,23 @@ fn both_programs_play_the_same_match_and_a_run_keeps_its_place_in_it() {
         "{refusal:?}"
     );
 }
+
+#[test]
+fn an_unbalanced_book_gives_decisive_games_under_any_rules() {
+    let folder = TempDir::new().unwrap();
+    for rules in ["shatranj", "chaturanga --rule elephant=silver", "sarvatobhadra"] {
+        let said = run(
+            TRAINER,
+            &format!("book --unbalanced --rules {rules} --count 20 --epd book.epd"),
+            folder.path(),
+        );
+        assert!(said.starts_with("Wrote 20 positions"), "{said}");
+        let arguments = format!(
+            "match shipped shipped,nodes=60 --rules {rules} --book book.epd --nodes 50 --games 40 --json"
+        );
+        let report: Value = run(EVAL, &arguments, folder.path()).parse().unwrap();
+        assert!(report["draws"].as_u64().unwrap() < 24, "{report}");
+    }
+    let refusal = output(TRAINER, "book --epd book.epd", folder.path());
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("--run"), "{refusal:?}");
+}

@@ -53,10 +53,13 @@ impl Drop for RaiseOnDrop<'_> {
     }
 }
 
-/// The deeper result, unless the first has a proof, or several lines where a helper has one.
+/// The quicker proven win, or else the deeper result, unless the first has a proof. A helper has only
+/// one line, and so never replaces several.
 fn better(first: RootResult, helper: RootResult) -> RootResult {
-    let is_replaceable = matches!(&first.best[..], [only] if !score::is_decisive(only.score));
-    if is_replaceable && helper.depth > first.depth { helper } else { first }
+    let ([own], [other]) = (&first.best[..], &helper.best[..]) else { return first };
+    let is_quicker_win = score::is_loss(-other.score) && other.score > own.score;
+    let is_deeper = helper.depth > first.depth && !score::is_decisive(own.score);
+    if is_quicker_win || is_deeper { helper } else { first }
 }
 
 impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
@@ -94,5 +97,11 @@ mod tests {
         assert_eq!(chosen(&[30, 20], 9), 30);
         assert_eq!(chosen(&[MATE - 5], 9), MATE - 5);
         assert_eq!(chosen(&[6 - MATE], 9), 6 - MATE);
+    }
+
+    #[test]
+    fn a_helpers_proven_win_is_kept_at_any_depth() {
+        let chosen = |score| better(result(8, &[score]), result(3, &[MATE - 9])).best[0].score;
+        assert_eq!([30, MATE - 11, MATE - 5].map(chosen), [MATE - 9, MATE - 9, MATE - 5]);
     }
 }
