@@ -19,8 +19,6 @@ use crate::support::random::{self, Random};
 const TREE_BYTES_PER_SIMULATION: usize = 4096;
 /// The fewest playouts that a decided position is cut to, so that won games are still won.
 const MIN_DECIDED_SIMULATIONS: u32 = 16;
-/// Nearly half of all positions have so few pieces.
-const ENDING_PIECES: usize = 12;
 
 /// Everything but the network that decides how a numbered game goes.
 #[derive(Clone, Copy, Debug)]
@@ -109,13 +107,11 @@ impl GameInPlay {
         !redraws
     }
 
-    /// Fewer playouts where the result is all but certain, or the moves are few.
+    /// Fewer playouts where the result is all but certain, since they would teach little.
     fn simulations(&self) -> u32 {
         let (Wdl { win, draw, loss }, usual) = (self.tree.root().wdl(), self.spec.simulations);
         if win.max(draw).max(loss) > self.spec.settings.decided_chance {
             usual.min((usual / 4).max(MIN_DECIDED_SIMULATIONS))
-        } else if self.game.position().occupied().size() <= ENDING_PIECES {
-            ((usual as f32 * self.spec.settings.ending_effort) as u32).max(2)
         } else {
             usual
         }
@@ -149,10 +145,13 @@ impl GameInPlay {
     /// Records what the search found, and plays its move.
     pub fn finish_search(&mut self, root: RootSearch) {
         let (result, children) = (root.finish(&mut self.tree, &mut self.random), self.tree.root_children());
-        let wdl = result.softened_wdl(&self.tree, self.spec.settings.runner_up_share);
         let mut policy: Vec<_> = children.iter().map(|child| child.played()).zip(result.policy).collect();
         policy.sort_unstable_by_key(|&(listed, _)| listed);
-        self.targets.push(wdl.value(), wdl.draw, policy.iter().map(|&(_, probability)| probability));
+        self.targets.push(
+            result.wdl.value(),
+            result.wdl.draw,
+            policy.iter().map(|&(_, probability)| probability),
+        );
         self.choices.push(if result.is_preferred { Choice::Own } else { Choice::Noise });
         self.game.play_unchecked(children[result.chosen].played());
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tch::Device;
 
-use super::config::settings::{Backend, Settings, Training};
+use super::config::settings::{Backend, Settings, Training, ValueTarget};
 use super::data::window::Window;
 use super::model::{Learner, LossTotals, TrainingLoop, differences_from_cpu};
 use crate::arena::bench::{Report, scaling};
@@ -44,7 +44,7 @@ pub fn step_figures(network: &Network, time: Duration, threads: usize, report: R
             training: &training,
             seed: 0,
             learning_rate: 1e-5,
-            q_ratio: 0.0,
+            value_target: ValueTarget::PLAIN,
             window: &window,
             pool,
             pause_after: time / 2,

@@ -14,19 +14,6 @@ pub(crate) struct RootResult {
     pub wdl: Wdl,
 }
 
-impl RootResult {
-    /// Its chances, with that share taken from the moves by their squared visits. The runners-up then count
-    /// too, and the best move's luck counts less.
-    pub fn softened_wdl(&self, tree: &Tree, share: f32) -> Wdl {
-        if share == 0.0 {
-            return self.wdl;
-        }
-        let by_visits = mean_wdl(tree, tree.root_children().iter().map(|child| child.visits as f32));
-        let mixed = |own: f32, other: f32| own + share * (other - own);
-        Wdl::from_value(mixed(self.wdl.value(), by_visits.value()), mixed(self.wdl.draw, by_visits.draw))
-    }
-}
-
 /// The playouts of one search. A forced move gets only enough to give the position a value.
 pub(super) fn budget(tree: &Tree, simulations: u32) -> u32 {
     if tree.root_children().len() == 1 { simulations.div_ceil(8) } else { simulations }
@@ -36,17 +23,12 @@ pub(super) fn budget(tree: &Tree, simulations: u32) -> u32 {
 /// bad moves that the search had to try. Moves with few visits weigh less, since the best of many
 /// rough values is too high.
 pub(super) fn weighted_wdl(tree: &Tree, policy: &[f32]) -> Wdl {
-    mean_wdl(tree, policy.iter().copied())
-}
-
-/// Each child counts for its factor times its visits.
-fn mean_wdl(tree: &Tree, factors: impl Iterator<Item = f32>) -> Wdl {
     if let Some(proof) = tree.root().proof {
         return proof.wdl();
     }
     let (mut total, mut value, mut draw) = (0.0, 0.0, 0.0);
-    for (child, factor) in tree.root_children().iter().zip(factors) {
-        let weight = factor * child.visits as f32;
+    for (child, probability) in tree.root_children().iter().zip(policy) {
+        let weight = probability * child.visits as f32;
         total += weight;
         value -= weight * child.value;
         draw += weight * child.draw;

@@ -14,8 +14,8 @@ const LATER_KEYS: &str = "derive budget.playouts network.start_width network.inp
     network.activation network.further_layers selfplay.decided_chance selfplay.root selfplay.dirichlet_alpha \
     selfplay.lone_raja_lapses trainer.least_positions \
     selfplay.noise_share selfplay.temperature selfplay.temperature_plies training.warmup_positions \
-    training.policy_share training.q_lambda training.finish_share training.tactical_weight \
-    training.max_value_error selfplay.ending_effort selfplay.runner_up_share selfplay.long_start_share \
+    training.policy_share training.q_lambda training.finish_share training.finish_tactical_weight \
+    training.finish_max_error selfplay.long_start_share \
     training.averaging training.q_ratio training.q_ratio_after training.backend evaluation.rating_nodes";
 
 /// What a run took from elsewhere, and from its budget. It is ignored when the file serves as a recipe.

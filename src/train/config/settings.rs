@@ -213,18 +213,34 @@ settings! {
         averaging: f64 = 0.0..=1.0,
         policy_weight: f64 = 0.0..=100.0,
         policy_share: f64 = 0.01..=1.0,
-        tactical_weight: f32 = 0.0..=1.0,
-        max_value_error: f32 = 0.001..=2.0,
         lambda: f32 = 0.0..=1.0,
         q_lambda: f32 = 0.0..=1.0,
         q_ratio: f32 = 0.0..=1.0,
         q_ratio_after: u64 = 0..=1_000_000_000_000,
         finish_share: f64 = 0.0..=1.0,
+        finish_tactical_weight: f32 = 0.0..=1.0,
+        finish_max_error: f32 = 0.001..=2.0,
         window_base: usize = 1000..=1_000_000_000,
         window_share: f64 = 0.0..=1.0,
         window_limit: usize = 1000..=1_000_000_000,
         backend: Backend = Word,
     }
+}
+
+/// What the value is trained towards, and what each error counts for in the gradients.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) struct ValueTarget {
+    /// The share of the short target.
+    pub q_ratio: f32,
+    /// Of a position in check or before a capture, which a search settles better than a network.
+    pub tactical_weight: f32,
+    /// A value that is further off pulls no harder, as in Huber's loss. Most large errors are tactics that
+    /// no small network can see, and their noise drowns the small, steady errors.
+    pub max_error: f32,
+}
+
+impl ValueTarget {
+    pub const PLAIN: Self = Self { q_ratio: 0.0, tactical_weight: 1.0, max_error: 2.0 };
 }
 
 impl Training {
@@ -234,12 +250,19 @@ impl Training {
         warmup * (self.learning_rate + (self.final_learning_rate - self.learning_rate) * spent)
     }
 
-    /// The share of the short target in the value target, at that share of the budget and after so many positions.
-    pub fn q_ratio_at(&self, spent: f64, positions: u64) -> f32 {
-        match positions >= self.q_ratio_after {
-            _ if spent > 1.0 - self.finish_share => 1.0,
-            true => self.q_ratio,
-            false => 0.0,
+    /// What the value learns at that share of the budget and after so many positions. The finish has less
+    /// noise but is biased, and over a whole run that bias would shrink every advantage.
+    pub fn value_target_at(&self, spent: f64, positions: u64) -> ValueTarget {
+        if spent > 1.0 - self.finish_share {
+            return ValueTarget {
+                q_ratio: 1.0,
+                tactical_weight: self.finish_tactical_weight,
+                max_error: self.finish_max_error,
+            };
+        }
+        ValueTarget {
+            q_ratio: if positions >= self.q_ratio_after { self.q_ratio } else { 0.0 },
+            ..ValueTarget::PLAIN
         }
     }
 

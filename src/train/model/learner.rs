@@ -10,7 +10,7 @@ use super::{Losses, Model, Objective};
 use crate::network::tensors::{MAX_WEIGHT, Tensors};
 use crate::network::view::Orientation;
 use crate::network::{Architecture, Checkpoint};
-use crate::train::config::settings::{Backend, Training};
+use crate::train::config::settings::{Backend, Training, ValueTarget};
 use crate::train::data::window::Batch;
 
 /// A larger weight means that training has diverged. The sum of two is within what a checkpoint may hold.
@@ -56,13 +56,13 @@ impl Learner {
         &mut self,
         batch: &Batch<'_>,
         training: &Training,
+        value: ValueTarget,
         learning_rate: f64,
     ) -> Result<Losses> {
         let update = Update::new(self.steps - self.earlier_steps + 1, learning_rate, training.weight_decay);
         // A backend divides the policy's loss by the whole batch.
         let share = batch.policy_share();
-        let &Training { policy_weight, tactical_weight, max_value_error, .. } = training;
-        let objective = Objective { policy_weight: policy_weight / share, tactical_weight, max_value_error };
+        let objective = Objective { policy_weight: training.policy_weight / share, value };
         let losses = self.model.step(batch, objective, &update)?;
         self.steps += 1;
         Ok(Losses { policy: losses.policy / share, ..losses })

@@ -14,6 +14,7 @@ pub(crate) use torch::differences_from_cpu;
 pub(crate) use training_loop::{LossTotals, TrainingLoop};
 
 use crate::network::tensors::Tensors;
+use crate::train::config::settings::ValueTarget;
 use crate::train::data::window::{Batch, Example};
 
 /// Mean cross-entropies over a batch.
@@ -39,19 +40,15 @@ impl Losses {
 #[derive(Clone, Copy, Debug)]
 struct Objective {
     policy_weight: f64,
-    /// Of the value of a position in check or before a capture, which a search settles better than a network.
-    tactical_weight: f32,
-    /// A value that is further off pulls no harder, as in Huber's loss. Most large errors are tactics that
-    /// no small network can see, and their noise would drown the small, steady errors.
-    max_value_error: f32,
+    value: ValueTarget,
 }
 
 impl Objective {
-    const PLAIN: Self = Self { policy_weight: 1.0, tactical_weight: 1.0, max_value_error: 2.0 };
+    const PLAIN: Self = Self { policy_weight: 1.0, value: ValueTarget::PLAIN };
 
     #[inline(always)]
     fn value_weight(&self, example: &Example) -> f32 {
-        if example.is_tactical { self.tactical_weight } else { 1.0 }
+        if example.is_tactical { self.value.tactical_weight } else { 1.0 }
     }
 }
 

@@ -8,7 +8,7 @@ use rayon::ThreadPool;
 use super::{Learner, Losses};
 use crate::network::torch::use_threads;
 use crate::support::random;
-use crate::train::config::settings::Training;
+use crate::train::config::settings::{Training, ValueTarget};
 use crate::train::data::window::Window;
 
 /// How many of the new positions give the held-out losses.
@@ -40,7 +40,7 @@ pub(crate) struct TrainingLoop<'a> {
     /// The run's seed.
     pub seed: u64,
     pub learning_rate: f64,
-    pub q_ratio: f32,
+    pub value_target: ValueTarget,
     pub window: &'a Window,
     pub pool: &'a ThreadPool,
     /// It pauses after this long, so that the trainer can save.
@@ -65,7 +65,8 @@ impl TrainingLoop<'_> {
         let mut random = random::stream(!self.seed, !learner.steps);
         let batch =
             self.window.draw_among_newest(newest, HELDOUT_SAMPLES.min(self.training.batch), &mut random);
-        let losses = self.on_threads(learner, |learner| learner.losses(&batch.with_q_ratio(self.q_ratio)))?;
+        let losses = self
+            .on_threads(learner, |learner| learner.losses(&batch.with_q_ratio(self.value_target.q_ratio)))?;
         losses.ensure_finite()?;
         totals.add(losses);
         Ok(())
@@ -96,8 +97,9 @@ impl TrainingLoop<'_> {
             }
             // Games use the streams of the seed itself.
             let batch = self.window.draw(size, &mut random::stream(!self.seed, learner.steps));
-            let batch = batch.with_q_ratio(self.q_ratio).with_policy_share(self.training.policy_share);
-            let losses = learner.step(&batch, self.training, self.learning_rate)?;
+            let batch =
+                batch.with_q_ratio(self.value_target.q_ratio).with_policy_share(self.training.policy_share);
+            let losses = learner.step(&batch, self.training, self.value_target, self.learning_rate)?;
             *samples_due -= size as f64;
             totals.add(losses);
         }

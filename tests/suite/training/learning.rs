@@ -130,8 +130,9 @@ fn decided_positions_get_a_quarter_of_the_playouts() {
             format!("selfplay.simulations={playouts}"),
             "selfplay.reuse_tree=false".to_owned(),
         ];
-        let last = Run::trained(1, &settings.each_ref().map(String::as_str)).last();
-        last.playouts as f64 / last.positions as f64
+        let run = Run::trained(1, &settings.each_ref().map(String::as_str));
+        let searches: usize = run.games().iter().map(|game| game.searches().flatten().count()).sum();
+        run.last().playouts as f64 / searches as f64
     });
     assert!((all / quarter - 1.0).abs() < 0.02 && none > 3.5 * all, "{all}, {none} and {quarter}");
 }

@@ -11,6 +11,7 @@ use crate::network::tensors::Tensors;
 use crate::network::view::Orientation;
 use crate::network::{Architecture, Checkpoint, CheckpointInfo, Network, Progress, SparseShape};
 use crate::support::random;
+use crate::train::config::settings::ValueTarget;
 use crate::train::data::window::Window;
 use crate::train::data::window::tests::{random_window, shapes_and_rules};
 use crate::train::model::torch::TorchModel;
@@ -38,7 +39,10 @@ fn torch(shape: SparseShape, rules: Rules) -> TorchModel {
 fn train(model: &mut dyn Model, window: &Window, steps: RangeInclusive<u64>, learning_rate: f64) -> Losses {
     let step = |step| {
         let batch = window.draw(BATCH, &mut random::stream(6, step)).with_policy_share(0.4);
-        let objective = Objective { policy_weight: 0.5, tactical_weight: 0.3, max_value_error: 0.4 };
+        let objective = Objective {
+            policy_weight: 0.5,
+            value: ValueTarget { q_ratio: 0.0, tactical_weight: 0.3, max_error: 0.4 },
+        };
         model.step(&batch, objective, &Update::new(step, learning_rate, 0.5)).unwrap()
     };
     steps.map(step).collect::<Vec<_>>().pop().unwrap()

@@ -48,7 +48,7 @@ fn weighted_targets(
     let weights: Vec<f32> = batch.iter().map(|example| objective.value_weight(example)).collect();
     let errors = logits.f_detach()?.f_softmax(1, Kind::Float)?.f_sub(targets)?;
     let errors = errors.f_select(1, 0)?.f_sub(&errors.f_select(1, 2)?)?.f_abs()?;
-    let most = f64::from(objective.max_value_error);
+    let most = f64::from(objective.value.max_error);
     let damping = errors.f_clamp_min(most)?.f_reciprocal()?.f_mul_scalar(most)?;
     Ok(targets.f_mul(&damping.f_mul(&upload_slice(&weights, logits.device())?)?.f_unsqueeze(1)?)?)
 }

@@ -12,7 +12,7 @@ use rayon::ThreadPool;
 use super::Trainer;
 use crate::selfplay::{GameSpec, PlayedGames};
 use crate::store::Metrics;
-use crate::train::config::settings::Settings;
+use crate::train::config::settings::{Settings, ValueTarget};
 use crate::train::data::window::Window;
 use crate::train::metrics::log;
 use crate::train::model::{LossTotals, TrainingLoop};
@@ -34,7 +34,7 @@ struct Generation {
     spent_before: f64,
     spec: GameSpec,
     learning_rate: f64,
-    q_ratio: f32,
+    value_target: ValueTarget,
     losses: LossTotals,
     heldout: LossTotals,
 }
@@ -46,12 +46,12 @@ impl Generation {
         window: &'a Window,
         pool: &'a ThreadPool,
     ) -> TrainingLoop<'a> {
-        let (Self { learning_rate, q_ratio, .. }, Settings { training, seed, .. }) = (self, settings);
+        let (Self { learning_rate, value_target, .. }, Settings { training, seed, .. }) = (self, settings);
         TrainingLoop {
             training,
             seed: *seed,
             learning_rate: *learning_rate,
-            q_ratio: *q_ratio,
+            value_target: *value_target,
             window,
             pool,
             pause_after: MAX_TRAINING_STRETCH,
@@ -123,7 +123,7 @@ impl Trainer<'_> {
             spent_before: self.spent(),
             spec: self.game_spec(),
             learning_rate: self.learning_rate(),
-            q_ratio: self.q_ratio(),
+            value_target: self.value_target(),
             losses: LossTotals::default(),
             heldout: LossTotals::default(),
         }

@@ -21,7 +21,7 @@ use crate::network::{Checkpoint, Network};
 use crate::selfplay::{GameSpec, SelfPlay};
 use crate::store::RunFolder;
 use crate::store::run::exists;
-use crate::train::config::settings::Settings;
+use crate::train::config::settings::{Settings, ValueTarget};
 use crate::train::data::replay_buffer::ReplayBuffer;
 use crate::train::metrics::log::MetricsLog;
 use crate::train::metrics::rating::Rater;
@@ -231,8 +231,8 @@ impl<'a> Trainer<'a> {
             .learning_rate_at(self.spent() * trained / (trained + due), self.state.positions_seen())
     }
 
-    fn q_ratio(&self) -> f32 {
-        self.settings.training.q_ratio_at(self.spent(), self.state.positions_seen())
+    fn value_target(&self) -> ValueTarget {
+        self.settings.training.value_target_at(self.spent(), self.state.positions_seen())
     }
 
     /// Brings the run's time up to date.
@@ -294,7 +294,8 @@ impl<'a> Trainer<'a> {
         if newest_share < 1.0 {
             for (newest, average) in tensors.values_mut().zip(self.network.tensors().values()) {
                 for (newest, average) in newest.values.iter_mut().zip(&average.values) {
-                    *newest = average + newest_share * (*newest - average);
+                    // In this form, a share of 0 keeps even the sign of a zero.
+                    *newest = average - newest_share * (average - *newest);
                 }
             }
         }

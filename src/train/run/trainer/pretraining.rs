@@ -30,7 +30,7 @@ impl Trainer<'_> {
                 training: &self.settings.training,
                 seed: self.settings.seed,
                 learning_rate: self.learning_rate(),
-                q_ratio: self.q_ratio(),
+                value_target: self.value_target(),
                 window: &self.replay.window,
                 pool: &self.pool,
                 pause_after: REPORT_INTERVAL,

@@ -51,7 +51,7 @@ impl Microbatch {
                 from_fn(|outcome| products[outcome].total() + output_bias.0[first + outcome]);
             let targets = [example.wdl.win, example.wdl.draw, example.wdl.loss];
             self.value_loss += cross_entropy(&mut logits, &targets, 1.0);
-            let damping = (objective.max_value_error / (logits[0] - logits[2]).abs()).min(1.0);
+            let damping = (objective.value.max_error / (logits[0] - logits[2]).abs()).min(1.0);
             logits =
                 logits.map(|gradient| gradient * (of_sample * objective.value_weight(example) * damping));
 
