@@ -18,7 +18,9 @@ pub(super) fn play(
     let mut played = PlayedGames::default();
     batches.iter_mut().for_each(|(batch, _)| batch.forget_evaluations());
     while (played.games.len() as u64) < count && !halted() {
-        batches.iter_mut().for_each(|(batch, _)| batch.fill(&mut new_games));
+        batches
+            .iter_mut()
+            .for_each(|(batch, _)| batch.fill(new_games.spec.settings.games_in_flight, &mut new_games));
         batches.par_iter_mut().try_for_each(|(batch, evaluator)| {
             let mut steps = (0..STEPS_PER_SYNC).take_while(|_| !halted());
             steps.try_for_each(|_| step(batch, *evaluator)).inspect_err(|_| batch.drop_games())

@@ -131,9 +131,8 @@ pub(super) struct GameBatch {
 }
 
 impl GameBatch {
-    /// Begins games until it has its share.
-    pub fn fill(&mut self, new_games: &mut NewGames<'_>) {
-        let size = new_games.spec.settings.games_in_flight;
+    /// Begins games until it has so many.
+    pub fn fill(&mut self, size: usize, new_games: &mut NewGames<'_>) {
         self.cache.slots.resize((size * CACHED_PER_GAME).next_power_of_two().min(MAX_CACHED), None);
         while self.slots.len() < size {
             let game = new_games.next();

@@ -85,7 +85,8 @@ impl SelfPlay {
         count: u64,
         halted: &dyn Fn() -> bool,
     ) -> Result<PlayedGames> {
-        self.batches.resize_with(pipelined::GROUPS * rayon::current_num_threads(), GameBatch::default);
+        self.batches
+            .resize_with(pipelined::BATCHES_PER_THREAD * rayon::current_num_threads(), GameBatch::default);
         let new_games = NewGames { spec, starts: &self.starts, next_number, resumed: &mut self.resumed };
         pipelined::play(&mut self.batches, (forward, Orientation::of(&spec.rules)), new_games, count, halted)
     }

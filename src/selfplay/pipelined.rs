@@ -13,7 +13,10 @@ use super::game_batch::{GameBatch, NewGames, STEPS_PER_SYNC};
 use crate::network::resnet::encoded::{Encoded, Forward, Logits};
 use crate::network::view::Orientation;
 
-pub(super) const GROUPS: usize = 2;
+const GROUPS: usize = 2;
+/// A thread's games in a group are in so many parts, so that a thread that is done can take over another's.
+const PARTS: usize = 8;
+pub(super) const BATCHES_PER_THREAD: usize = GROUPS * PARTS;
 
 /// The ends of the channels to and from the thread that drives the device.
 struct Device {
@@ -42,7 +45,7 @@ impl Group<'_> {
                 .unwrap_or_default())
         };
         let parts: Vec<Encoded> =
-            self.batches.par_iter_mut().enumerate().map(advance).collect::<Result<_>>()?;
+            self.batches.par_iter_mut().enumerate().with_max_len(1).map(advance).collect::<Result<_>>()?;
         if parts.iter().any(|part| part.len() > 0) {
             let first_rows =
                 parts.iter().scan(0, |rows, part| Some(std::mem::replace(rows, *rows + part.len())));
@@ -71,10 +74,10 @@ pub(super) fn play(
         let mut groups: Vec<_> =
             batches.chunks_mut(group_size).map(|batches| Group { batches, first_rows: None }).collect();
         while (played.games.len() as u64) < count && !halted() {
-            groups
-                .iter_mut()
-                .flat_map(|group| &mut *group.batches)
-                .for_each(|batch| batch.fill(&mut new_games));
+            for (number, batch) in groups.iter_mut().flat_map(|group| &mut *group.batches).enumerate() {
+                batch
+                    .fill((new_games.spec.settings.games_in_flight + number % PARTS) / PARTS, &mut new_games);
+            }
             for _ in (0..STEPS_PER_SYNC).take_while(|_| !halted()) {
                 groups.iter_mut().try_for_each(|group| group.step(&device, Some(orientation)))?;
             }

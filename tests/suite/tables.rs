@@ -222,9 +222,7 @@ fn a_trained_network_knows_an_ending_better_than_an_untrained_one() {
         let report: Value = run(&arguments, &FOLDER, "").unwrap().parse().unwrap();
         report["endings"][0]["value"]["value"].as_f64().unwrap()
     };
-    assert!(
-        value_share(&["--rules", "shatranj"]) > value_share(&["--checkpoint", untrained.to_str().unwrap()])
-    );
+    assert!(value_share(&["--rules", "shatranj"]) > value_share(&["--run", untrained.to_str().unwrap()]));
     assert!(run(&["tables", "list", "--rules", "shatranj"], &FOLDER, "").unwrap().contains("KRvKN"));
     assert!(tables().probe(&Position::start(shatranj())).unwrap().is_none());
 }

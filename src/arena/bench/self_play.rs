@@ -1,5 +1,6 @@
 //! The speed of self-play.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -36,22 +37,45 @@ pub(super) fn feeding_speeds(
     report: Report<'_>,
 ) -> Result<()> {
     let spec = spec_with(network, GAMES_IN_FLIGHT[1]);
+    let by_threads = [(); 2].map(|()| Mutex::new((SelfPlay::new(tch::Device::Cpu), 0)));
     let rate_on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-        let (mut selfplay, mut stand_in, mut next_game) =
-            (SelfPlay::new(tch::Device::Cpu), StandIn::new(), 0);
-        let mut play = || {
+        let (selfplay, next_game) =
+            &mut *by_threads[usize::from(threads > 1)].lock().unwrap_or_else(PoisonError::into_inner);
+        let (is_first, mut stand_in) = (*next_game == 0, StandIn::new());
+        let mut play = |time| {
             let started = Instant::now();
             let halted = || started.elapsed() >= time;
-            let played = pool.install(|| {
-                selfplay.play_pipelined(&mut stand_in, &spec, &mut next_game, u64::MAX, &halted)
-            })?;
+            let played =
+                pool.install(|| selfplay.play_pipelined(&mut stand_in, &spec, next_game, u64::MAX, &halted))?;
             Ok(played.batched_leaves as f64 / started.elapsed().as_secs_f64())
         };
-        // The first call takes the trees' memory.
-        play().and_then(|_| play())
+        // The trees take their memory during their first few searches.
+        if is_first {
+            play(4 * time)?;
+        }
+        play(time)
     };
-    scaling("stand-in GPU positions", threads, rate_on, report)
+    scaling("stand-in GPU positions", threads, |threads| on_cores(threads, || rate_on(threads)), report)
+}
+
+/// Keeps some work and the threads that it starts on so many cores, where the system can. The thread that
+/// drives the device would otherwise have a core for free.
+fn on_cores<T: Send>(count: usize, work: impl FnOnce() -> T + Send) -> T {
+    let confined = || {
+        #[cfg(target_os = "linux")]
+        // SAFETY: zeros are an empty set, and both calls get its true size.
+        unsafe {
+            let (mut cores, size) = (std::mem::zeroed::<libc::cpu_set_t>(), size_of::<libc::cpu_set_t>());
+            libc::sched_getaffinity(0, size, &mut cores);
+            let allowed: Vec<usize> = (0..8 * size).filter(|&core| libc::CPU_ISSET(core, &cores)).collect();
+            allowed.into_iter().skip(count).for_each(|core| libc::CPU_CLR(core, &mut cores));
+            libc::sched_setaffinity(0, size, &cores);
+        }
+        work()
+    };
+    std::thread::scope(|scope| scope.spawn(confined).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Batched self-play beside libtorch's bare forward pass, by threads and batch size.

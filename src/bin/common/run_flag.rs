@@ -6,6 +6,7 @@ use clap::{Arg, ArgAction, Command};
 
 /// Gives a command the flag, if it takes a run under another name.
 pub fn add(command: Command) -> Command {
+    let command = command.mut_subcommands(add);
     let flag = |name: &str| {
         let has_name =
             |flag: &&Arg| flag.get_long_and_visible_aliases().is_some_and(|all| all.contains(&name));

@@ -16,8 +16,8 @@ const NO_MOVE: i16 = -1;
 /// A batch of positions, or one thread's part of it.
 #[derive(Default)]
 pub(crate) struct Encoded {
-    /// By position, square and plane. A byte for each is a quarter of the floats to copy.
-    pub(super) planes: Vec<[[u8; BOARD_PLANES]; 64]>,
+    /// By position and square, a bit for each plane. The device unpacks them, which spares copying.
+    pub(super) planes: Vec<[[u8; BOARD_PLANES / 8]; 64]>,
     pub(super) global: Vec<[f32; GLOBAL_INPUTS]>,
     /// For each move, 64 × origin + target; a pass is 0.
     moves: Vec<i16>,
@@ -26,12 +26,12 @@ pub(crate) struct Encoded {
 
 impl Encoded {
     pub fn new(queries: &[Query<'_>], orientation: Orientation) -> Self {
-        let mut planes = vec![[[0; BOARD_PLANES]; 64]; queries.len()];
+        let mut planes = vec![[[0; BOARD_PLANES / 8]; 64]; queries.len()];
         let mut moves = Vec::with_capacity(queries.iter().map(|(_, moves)| moves.len()).sum());
         for (&(position, legal), planes) in queries.iter().zip(&mut planes) {
             let view = orientation.view(position);
             for (plane, squares) in plane_bitboards(position).enumerate() {
-                squares.for_each(|square| planes[view.place(square)][plane] = 1);
+                squares.for_each(|square| planes[view.place(square)][plane / 8] |= 1 << (plane % 8));
             }
             moves.extend(legal.iter().map(|listed| match listed.is_pass() {
                 true => 0,
@@ -70,7 +70,7 @@ impl Encoded {
                 start += count;
             }
         }
-        joined.planes.resize(rows, [[0; BOARD_PLANES]; 64]);
+        joined.planes.resize(rows, [[0; BOARD_PLANES / 8]; 64]);
         joined.global.resize(rows, [0.0; GLOBAL_INPUTS]);
         joined
     }

@@ -23,9 +23,15 @@ impl Inputs {
         let batch = Encoded::joined(parts, rows);
         let moves =
             upload_slice(batch.moves(), device)?.f_view([rows as i64, -1])?.f_to_kind(Precision::Int64)?;
+        let bytes =
+            upload_slice(batch.planes.as_flattened().as_flattened(), device)?.f_to_kind(Precision::Int64)?;
+        let bits_of_bytes: [u8; 256 * 8] =
+            std::array::from_fn(|place| ((place / 8) >> (place % 8) & 1) as u8);
         Ok(Self {
-            planes: upload_slice(batch.planes.as_flattened().as_flattened(), device)?
+            planes: upload_slice(&bits_of_bytes, device)?
                 .f_to_kind(precision)?
+                .f_view([256, 8])?
+                .f_index_select(0, &bytes)?
                 .f_view([-1, 8, 8, BOARD_PLANES as i64])?
                 .f_permute([0, 3, 1, 2])?,
             global: upload_slice(batch.global.as_flattened(), device)?
