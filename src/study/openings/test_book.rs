@@ -68,14 +68,24 @@ fn candidate(
     let (random, nodes) =
         (&mut random::stream(0, number), if is_residual(engine.network()) { 10 } else { 500 });
     engine.new_game();
-    let game = match rules.has_dice() {
+    let mut game = match rules.has_dice() {
         true => random_opening(rules, PLIES_WITH_A_DIE, random),
         false => unbalanced(rules, engine, &Limits::nodes(nodes), random, stop)?,
     };
+    // The lead often comes from a piece that has yet to be taken.
+    while !rules.has_dice()
+        && game.outcome().is_none()
+        && let Some(best) = engine.search(&game, &Limits::nodes(nodes), stop, &mut |_| {})?.best_move()
+        && game.position().is_capture(best)
+    {
+        game.play_unchecked(best);
+    }
     let found = engine.search(&game, &Limits::nodes(20 * nodes), stop, &mut |_| {})?;
     let position = game.position();
     let is_quiet = !position.in_check() && found.best_move().is_none_or(|best| !position.is_capture(best));
-    let is_kept = is_quiet && (rules.has_dice() || LEADS.contains(&found.wdl.centipawns().abs()));
+    let is_kept = is_quiet
+        && game.outcome().is_none()
+        && (rules.has_dice() || LEADS.contains(&found.wdl.centipawns().abs()));
     let value = if position.mover() == Side::White { found.wdl.value() } else { -found.wdl.value() };
     Ok(is_kept.then_some((game, value)))
 }
