@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Makes what data/ publishes. The runs go into data/runs, and the same command resumes each part.
 #
-#   scripts/publish-data.sh theory PRESET   # a ten-minute run and the shipped model, their opening theory and its book
+#   scripts/publish-data.sh theory PRESET   # a forty-minute run and the shipped model, their opening theory and its book
 #   scripts/publish-data.sh atlas
 #   scripts/publish-data.sh books
 #   scripts/publish-data.sh endings
@@ -34,8 +34,8 @@ theory)
     rules=${2:?name a preset, as in: theory shatranj}
     begin "theory/$rules"
     # The second judge starts from zero, so that it cannot share the shipped model's errors.
-    judge=runs/ten-minutes
-    chaturanga train --run "$judge" --rules shatranj --time 10m --threads 2 >&2
+    judge=runs/forty-minutes
+    chaturanga train --run "$judge" --rules shatranj --time 40m >&2
     if [[ $rules != shatranj ]]; then
         chaturanga train --run "$judge-$rules" --from "$judge" --rules "$rules" --playouts 50000000 \
             --set evaluation.checks=0 --threads "$THREADS" >&2

@@ -32,6 +32,8 @@ mod play_out;
 #[cfg(feature = "store")]
 mod proof;
 #[cfg(feature = "store")]
+mod prose;
+#[cfg(feature = "store")]
 mod report;
 #[cfg(feature = "store")]
 mod searcher;

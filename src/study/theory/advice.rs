@@ -5,8 +5,9 @@ use serde::Serialize;
 use super::formations::ranking::RankedFormation;
 use super::mistakes::Mistake;
 use super::tree::Tree;
-use super::verdict::{Judged, judged_moves, listed};
+use super::verdict::{Judged, judged_moves};
 use crate::game::Side;
+use crate::study::prose::{alternatives, listed};
 use crate::support::text_table::NumberFormat::Percent;
 
 /// So many moves are named where many will do.
@@ -41,7 +42,7 @@ fn choice(tree: &Tree, id: usize, verb: &str) -> String {
         return format!("{verb} {}.", listed(&Vec::from_iter(judged.iter().filter_map(of_roll))));
     }
     let sound = Vec::from_iter(judged.iter().filter(|it| it.verdict.is_sound()).map(san));
-    let named = listed(&sound[..sound.len().min(NAMED_MOVES)]).replace(" and ", " or ");
+    let named = alternatives(&sound[..sound.len().min(NAMED_MOVES)]);
     match (sound.len(), node.edges.len()) {
         (..=NAMED_MOVES, _) => format!("{verb} {named}."),
         (count, all) if count == all => {
@@ -64,7 +65,7 @@ fn replies(tree: &Tree) -> Vec<String> {
     answered.iter().map(|&(_, id)| sound(id)).for_each(|sound| always.retain(|reply| sound.contains(reply)));
     always.truncate(NAMED_MOVES);
     if answered.len() == root.edges.len() && !always.is_empty() && !tree.nodes[id].position.awaits_roll() {
-        let named = listed(&always).replace(" and ", " or ");
+        let named = alternatives(&always);
         return vec![format!("Whatever White opens with, no reply is better than {named}.")];
     }
     vec![choice(tree, id, &format!("Answer 1. {} with", root.position.san(best.played())))]

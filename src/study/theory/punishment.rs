@@ -1,7 +1,7 @@
 //! What a refutation does to the side that made the mistake, in words.
 
-use super::verdict::listed;
 use crate::game::{Kind, Move, Position};
+use crate::study::prose::listed;
 
 /// A refutation is shown for so many plies,
 const SHORTEST: usize = 3;

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::estimates::was_tried;
 use super::method::Method;
 use super::tree::{Edge, Node, Tree};
+use crate::study::prose::listed;
 
 /// A move that gives away no more is as good as the best: 1.5 points in 100 games.
 pub(super) const EQUAL_MARGIN: f64 = 0.03;
@@ -117,12 +118,4 @@ pub(super) fn sentences(tree: &Tree, id: usize) -> Vec<String> {
         sentences.push(prefix + &parts.join(" "));
     }
     sentences
-}
-
-/// As in `a, b and c`.
-pub(super) fn listed(names: &[String]) -> String {
-    match names {
-        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => names.concat(),
-    }
 }

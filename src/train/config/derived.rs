@@ -15,6 +15,8 @@ const UNIT_PLAYOUTS: f64 = 1200.0 * PLAYOUTS_PER_SECOND;
 const MIN_SIZE: f64 = 0.1;
 const MIN_CONTINUING_SIZE: f64 = 0.005;
 const PLIES_PER_GAME: f64 = 240.0;
+/// What a run spends of its playouts a move, where decided positions get fewer.
+const SHARE_WITH_DECIDED: f64 = 0.8;
 /// The replay window may take this share of the machine's memory.
 const WINDOW_MEMORY_SHARE: f64 = 0.25;
 
@@ -24,14 +26,13 @@ pub(super) struct Scale {
     size: f64,
     threads: f64,
     memory_bytes: f64,
-    /// Whether the network is trained already.
-    continues: bool,
+    derive: Derive,
 }
 
 type Rule = fn(&Scale) -> f64;
 
 pub(super) const RULES: &[(&str, Rule)] = &[
-    ("network.value_width", |at| power_of_two(at.grown(112.0, 0.25)).clamp(64.0, 1024.0)),
+    ("network.value_width", |at| power_of_two(at.grown(104.0, 0.17)).clamp(64.0, 1024.0)),
     ("network.start_width", |at| at.either(64.0, 0.0)),
     ("selfplay.games", |at| at.grown(96.0, 0.5).clamp(48.0, 4096.0)),
     ("selfplay.simulations", |at| at.either(at.grown(24.0, 0.15), at.shrunk(128.0, 0.28))),
@@ -42,13 +43,20 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("selfplay.exploration", |_| 0.5),
     ("selfplay.long_start_share", |_| 0.8),
     ("training.batch", |at| power_of_two(at.grown(2048.0, 0.25).max(256.0 * at.threads)).min(16_384.0)),
-    ("training.reuse", |at| at.either(4.0, at.shrunk(3.0, 0.08))),
-    ("training.learning_rate", |at| at.either(at.grown(30.0, -0.15).min(30.0), at.shrunk(6.0, 0.2)) / 1e4),
+    ("training.reuse", |at| at.either(4.0, at.shrunk(30.0, 0.08) / 10.0)),
+    ("training.learning_rate", |at| match at.derive {
+        Derive::Continue => at.shrunk(60.0, 0.2) / 1e5,
+        Derive::Adapt => 0.001,
+        _ => at.shrunk(30.0, -0.15) / 1e4,
+    }),
     ("training.warmup_positions", |at| at.either(0.0, at.shrunk(4e6, 1.0))),
     ("training.averaging", |at| at.either(0.01, 0.06)),
     ("training.weight_decay", |_| 0.1),
     ("training.policy_share", |_| 0.25),
-    ("training.lambda", |at| at.either(93.0, at.shrunk(88.0, 0.02)) / 100.0),
+    ("training.lambda", |at| match at.derive {
+        Derive::Continue => at.shrunk(88.0, 0.02) / 100.0,
+        _ => at.either(0.93, 0.88),
+    }),
     ("training.q_lambda", |_| 0.6),
     ("training.q_ratio", |_| 0.4),
     ("training.finish_share", |_| 0.25),
@@ -65,13 +73,12 @@ fn power_of_two(number: f64) -> f64 {
 
 impl Scale {
     pub fn of(settings: &Settings, memory_bytes: u64) -> Self {
-        let continues = settings.derive == Derive::Continue;
-        let least = if continues { MIN_CONTINUING_SIZE } else { MIN_SIZE };
+        let least = if settings.derive == Derive::New { MIN_SIZE } else { MIN_CONTINUING_SIZE };
         Self {
             size: (settings.expected_playouts() / UNIT_PLAYOUTS).max(least),
             threads: settings.threads() as f64,
             memory_bytes: memory_bytes as f64,
-            continues,
+            derive: settings.derive,
         }
     }
 
@@ -86,7 +93,7 @@ impl Scale {
     }
 
     fn either(&self, new: f64, trained: f64) -> f64 {
-        if self.continues { trained } else { new }
+        if self.derive == Derive::New { new } else { trained }
     }
 
     fn final_simulations(&self) -> f64 {
@@ -118,8 +125,10 @@ impl Settings {
         limits.into_iter().filter(|&limit| limit > 0.0).fold(f64::INFINITY, f64::min)
     }
 
-    /// The playouts of the mean position.
+    /// The playouts of the mean position. Equal parts of the budget give more positions while playouts are few.
     pub fn mean_simulations(&self) -> f64 {
-        (f64::from(self.selfplay.simulations) * f64::from(self.selfplay.final_simulations)).sqrt()
+        let [first, last] = [self.selfplay.simulations, self.selfplay.final_simulations].map(f64::from);
+        let harmonic = if first == last { first } else { (last / first).ln() / (1.0 / first - 1.0 / last) };
+        harmonic * if self.selfplay.decided_chance < 1.0 { SHARE_WITH_DECIDED } else { 1.0 }
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::derived;
 use super::run_config::RunConfig;
-use super::settings::Settings;
+use super::settings::{Derive, Settings};
 use crate::game::Rules;
 use crate::network::{Architecture, CheckpointInfo, Network};
 use crate::store::RunFolder;
@@ -92,6 +92,11 @@ pub(crate) fn for_new_run(
         let info = loaded.info();
         config.settings.network.set_architecture(info.architecture);
         config.settings.apply_toml(super::CONTINUE_RECIPE)?;
+        let mut wanted = config.clone();
+        apply(request, &mut wanted)?;
+        if !pieces_move_alike(&info.rules, &wanted.settings.rules) {
+            config.settings.derive = Derive::Adapt;
+        }
         config.provenance.from = Some(name);
         config.provenance.from_network = Some(format!(
             "{}, {}, generation {}, {} games",
@@ -118,6 +123,7 @@ pub(crate) fn for_new_run(
     let has_same_task = |info: &&CheckpointInfo| {
         (info.rules, info.architecture) == (config.settings.rules, wanted.architecture())
             && config.settings.follows_budget()
+            && config.settings.derive != Derive::Adapt
             && request.starts.is_none()
     };
     let continued = network.as_ref().map(Network::info).filter(has_same_task);
@@ -129,6 +135,11 @@ pub(crate) fn for_new_run(
         config,
         network.map(grow).transpose().context("the checkpoint to start from does not fit the settings")?,
     ))
+}
+
+/// If not, what a network knows of a piece's worth is wrong. The other rules change little of that.
+fn pieces_move_alike(one: &Rules, other: &Rules) -> bool {
+    (one.elephant, one.chariot, one.promotion) == (other.elephant, other.chariot, other.promotion)
 }
 
 /// Names the settings that are riskier for a trained network than those of the recipe `continue`.

@@ -59,6 +59,8 @@ pub(crate) enum Derive {
     New,
     /// For one that is trained already.
     Continue,
+    /// For a trained one that has new moves to learn.
+    Adapt,
     Off,
 }
 

@@ -67,6 +67,29 @@ fn a_trained_network_has_warmed_up_before_the_finish_of_any_budget() {
 }
 
 #[test]
+fn a_trained_network_learns_faster_only_if_a_piece_moves_differently() {
+    let run = Run::new();
+    let rate = |flags: &str| {
+        number(&plan(&run, &format!("--from shipped --time 1m {flags}")), "/config/training/learning_rate")
+    };
+    let usual = rate("");
+    for rule in ["elephant=silver", "chariot=leap"] {
+        assert!(rate(&format!("--rule {rule}")) > usual, "{rule}");
+    }
+    for flags in ["--rule stalemate=draw", "--rules shatranj", "--rule elephant=silver --set derive=continue"]
+    {
+        assert_eq!(rate(flags), usual, "{flags}");
+    }
+}
+
+#[test]
+fn the_forecast_of_positions_is_near_those_of_a_measured_run() {
+    // The searched positions of a forty-minute run on two cores, with its playouts and their schedule.
+    let flags = "--playouts 4220808813 --set selfplay.simulations=30 --set selfplay.final_simulations=169";
+    assert!((number(&plan(&Run::new(), flags), "/positions") / 84_066_816.0 - 1.0).abs() < 0.1);
+}
+
+#[test]
 fn a_disk_that_is_too_small_is_named_with_the_setting_that_helps() {
     let plan = plan(&Run::new(), "--playouts 1e15");
     assert_names(plan["warnings"][0].as_str().unwrap(), &["will write about", "storage.limit_gb"]);

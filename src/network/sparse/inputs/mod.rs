@@ -1,5 +1,9 @@
-//! The input sets: the ways in which a sparse network can see a position. A new one is a file that
+//! The input sets: the ways in which a sparse network can see a position. A new one is a module that
 //! implements [`InputSet`], and a line in the list at the end.
+
+#[cfg(test)]
+mod pieces;
+mod threats_and_counts;
 
 use fearless_simd::Simd;
 use serde::{Deserialize, Serialize};
@@ -10,7 +14,6 @@ use crate::network::view::View;
 
 macro_rules! input_sets {
     ($($(#[doc = $about:literal])* $(#[cfg($condition:meta)])? $module:ident::$set:ident = $name:literal,)+) => {
-        $($(#[cfg($condition)])? mod $module;)+
         $($(#[cfg($condition)])? const _: () = assert!($module::$set::SIZES.fit());)+
 
         /// The inputs of a sparse network.

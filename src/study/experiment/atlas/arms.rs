@@ -105,6 +105,8 @@ pub(super) fn design(
             text += &format!("budget.playouts = \"{}\"\n", ZERO_PLAYOUTS_FACTOR * options.playouts);
         } else if let Some(model) = model {
             text += &format!("from = {:?}\n", model(preset));
+            // A baseline that was trained more gently than a changed piece would differ from it for that reason.
+            text.extend((!base.contains_key("derive")).then_some("derive = \"adapt\"\n"));
             // Only the last is played with, and each is as large as the model.
             text.extend((!base.contains_key("storage.checkpoints")).then_some("storage.checkpoints = 1\n"));
         }

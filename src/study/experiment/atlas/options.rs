@@ -30,7 +30,7 @@ pub struct AtlasOptions {
 impl Default for AtlasOptions {
     fn default() -> Self {
         Self {
-            playouts: 6_000_000,
+            playouts: 12_000_000,
             seeds: 3,
             only: Vec::new(),
             settings: Vec::new(),

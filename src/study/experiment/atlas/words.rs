@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::figure::{CheckedFigure, Figure, Subject};
 use crate::game::Rules;
+use crate::study::prose::{alternatives, listed};
 use crate::support::stats::Interval;
 use crate::support::text_table::NumberFormat::{Hundredths, Percent, Signed};
 
@@ -93,7 +94,7 @@ pub(super) fn could_miss(figures: &[Figure]) -> Option<String> {
         Some(format!("{}{what}", (factor * largest).ceil()))
     });
     let bounds = Vec::from_iter(bounds);
-    (!bounds.is_empty()).then(|| format!("It could have missed a change of up to {}.", listed(&bounds, "or")))
+    (!bounds.is_empty()).then(|| format!("It could have missed a change of up to {}.", alternatives(&bounds)))
 }
 
 /// How the draws of a rule set depend on the nodes a move, of which the stronger come first.
@@ -115,7 +116,7 @@ pub(super) fn agreement(name: &str, checked: &[CheckedFigure]) -> String {
     let mut text =
         format!("Branches and runs from zero agree on what {name} does to {agreeing} of {all} figures.");
     if !others.is_empty() {
-        text += &format!(" They differ on {}.", listed(&others, "and"));
+        text += &format!(" They differ on {}.", listed(&others));
     }
     if let Some(([branch, zero], _)) =
         checked.iter().min_by(|([one, _], _), ([other, _], _)| by_importance(one, other))
@@ -134,11 +135,4 @@ pub(super) fn agreement(name: &str, checked: &[CheckedFigure]) -> String {
 fn by_importance(one: &Figure, other: &Figure) -> Ordering {
     let marks = |figure: &Figure| (figure.differs, figure.may_differ);
     marks(other).cmp(&marks(one)).then(other.effect_size().total_cmp(&one.effect_size()))
-}
-
-fn listed(items: &[String], last_word: &str) -> String {
-    match items {
-        [first @ .., last] if !first.is_empty() => format!("{} {last_word} {last}", first.join(", ")),
-        _ => items.concat(),
-    }
 }

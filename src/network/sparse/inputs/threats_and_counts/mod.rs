@@ -7,7 +7,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x32};
 
 use crate::game::{Attacks, Bitboard, Kind, NO_KIND, Position, Promotion, Side, Threats, king_steps};
-use crate::network::sparse::features::{EMPTY_SQUARE_ROW, FIRST_PIECE_ROW, Features, InputSet, InputSizes, quiet_sixteenths};
+use crate::network::sparse::features::{
+    EMPTY_SQUARE_ROW, FIRST_PIECE_ROW, Features, InputSet, InputSizes, quiet_sixteenths,
+};
 use crate::network::sparse::lanes::{by_kind, meeting, where_set, widened};
 use crate::network::view::View;
 
@@ -23,7 +25,12 @@ impl InputSet for ThreatsAndCounts {
     }
 
     #[inline(always)]
-    fn write_counts<S: Simd>(simd: S, position: &Position, threats: &Threats, [mover, opponent]: &mut [[u8; 64]; 2]) {
+    fn write_counts<S: Simd>(
+        simd: S,
+        position: &Position,
+        threats: &Threats,
+        [mover, opponent]: &mut [[u8; 64]; 2],
+    ) {
         counts::side_counts(simd, position, position.mover(), [&threats.mover, &threats.opponent], mover);
         counts::side_counts(simd, position, !position.mover(), [&threats.opponent, &threats.mover], opponent);
     }
@@ -57,34 +64,34 @@ impl PieceStates {
             for (set, step) in [(!self.own, 6 * 64 * 4), (self.attacked, 2), (self.defended, 1)] {
                 input += where_set::<S, u16x32<S>>(simd, set.0 >> first, step);
             }
-            let input = kinds.simd_eq(u16::from(NO_KIND)).select(u16x32::splat(simd, EMPTY_SQUARE_ROW as u16), input);
+            let input =
+                kinds.simd_eq(u16::from(NO_KIND)).select(u16x32::splat(simd, EMPTY_SQUARE_ROW as u16), input);
             input.store_slice(&mut inputs[first..first + 32]);
         }
         inputs
     }
-
 }
 
 /// The global features, which belong to no square: one to a bit.
-    #[inline(always)]
-    fn globals<S: Simd>(simd: S, position: &Position, threats: &Threats) -> [u64; 2] {
-        let mover = position.mover();
-        let mut general = 1 << quiet_sixteenths(position);
-        general |= position.roll().map_or(0, |kind| 1 << (16 + kind.index()));
-        general |= side_features(position, mover, &threats.mover, &threats.opponent) << 22;
-        general |= side_features(position, !mover, &threats.opponent, &threats.mover) << 43;
+#[inline(always)]
+fn globals<S: Simd>(simd: S, position: &Position, threats: &Threats) -> [u64; 2] {
+    let mover = position.mover();
+    let mut general = 1 << quiet_sixteenths(position);
+    general |= position.roll().map_or(0, |kind| 1 << (16 + kind.index()));
+    general |= side_features(position, mover, &threats.mover, &threats.opponent) << 22;
+    general |= side_features(position, !mover, &threats.opponent, &threats.mover) << 43;
 
-        // Owner × kind attacked (no Padati) × kind of attacker.
-        let mut attacks = 0;
-        for (owner, (side, enemy)) in
-            [(mover, &threats.opponent), (!mover, &threats.mover)].into_iter().enumerate()
-        {
-            let reach = by_kind(simd, enemy);
-            for (victim, &kind) in Kind::ALL[1..].iter().enumerate() {
-                attacks |= (meeting(reach, position.pieces(side, kind)) & 63) << (6 * (5 * owner + victim));
-            }
+    // Owner × kind attacked (no Padati) × kind of attacker.
+    let mut attacks = 0;
+    for (owner, (side, enemy)) in
+        [(mover, &threats.opponent), (!mover, &threats.mover)].into_iter().enumerate()
+    {
+        let reach = by_kind(simd, enemy);
+        for (victim, &kind) in Kind::ALL[1..].iter().enumerate() {
+            attacks |= (meeting(reach, position.pieces(side, kind)) & 63) << (6 * (5 * owner + victim));
         }
-        [general, attacks]
+    }
+    [general, attacks]
 }
 
 /// 21 bits about one side: the size of its army, the room of its Raja, the safe checks that it
