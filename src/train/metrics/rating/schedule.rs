@@ -186,8 +186,15 @@ mod tests {
     }
 
     #[test]
+    fn a_run_with_the_usual_gain_is_rarely_told_that_it_is_level() {
+        let is_level =
+            |&seed: &u64| simulate(&[0.0, 200.0, 300.0, 312.0, 320.0], 200, seed).trend == Trend::Level;
+        assert!((0..20).filter(is_level).count() <= 2);
+    }
+
+    #[test]
     fn a_level_run_and_a_run_that_gets_weaker_are_told_so() {
-        assert_eq!(simulate(&[0.0, 200.0, 300.0, 300.0, 300.0], 400, 1).trend, Trend::Level);
+        assert_eq!(simulate(&[0.0, 200.0, 300.0, 300.0, 300.0], 1600, 1).trend, Trend::Level);
         let ratings = simulate(&[0.0, 200.0, 400.0, 250.0, 150.0], 60, 1);
         assert_eq!((ratings.trend, ratings.best), (Trend::Losing, 2));
         assert!(ratings.verdict().contains("generation 2, not the newest"), "{}", ratings.verdict());

@@ -9,8 +9,9 @@ use crate::store::ratings::RatingMatch;
 use crate::store::{CheckpointRating, Lead, Metrics, Ratings, Trend};
 use crate::support::stats::{Bound, Interval};
 
-/// A run is level if its second half is shown to have gained less Elo than this.
-const LEVEL_GAIN: f64 = 50.0;
+/// A run is level if its second half is shown to have gained less Elo than this, which is about what a sound run
+/// gains from twice the budget.
+const LEVEL_GAIN: f64 = 20.0;
 /// The intervals rest on a normal approximation, which fewer pairs by the newest checkpoint do not bear out.
 const MIN_TREND_PAIRS: u32 = 12;
 /// The chance that luck alone makes a checkpoint the best, which is that of one end of an interval.
