@@ -4,6 +4,8 @@
 mod batches;
 pub(crate) mod checkpoints;
 #[cfg(feature = "store")]
+mod chunks;
+#[cfg(feature = "store")]
 mod columns;
 #[cfg(feature = "store")]
 mod copies;

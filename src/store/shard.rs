@@ -9,6 +9,7 @@ use hdf5::H5Type;
 use hdf5::types::VarLenUnicode;
 use serde::{Deserialize, Serialize};
 
+use super::chunks::write_column;
 use super::columns::Columns;
 use super::record::Targets;
 use super::{GameRecord, hdf5_image};
@@ -17,7 +18,6 @@ use crate::support::files;
 
 const FORMAT: &str = "chaturanga-games";
 const VERSION: u32 = 1;
-const CHUNK_VALUES: usize = 1 << 18;
 /// A column longer than this is refused before memory is taken for it.
 const MAX_COLUMN_LENGTH: usize = 1 << 30;
 const MAX_BYTES: u64 = 4 << 30;
@@ -137,14 +137,6 @@ fn encode(games: &[GameRecord], origin: Option<&Origin>) -> Result<Vec<u8>> {
         write_column(&file, "searches/policy", &targets.policies)?;
     }
     hdf5_image::to_bytes(&file)
-}
-
-fn write_column<T: H5Type>(file: &hdf5::File, name: &str, values: &[T]) -> Result<()> {
-    let mut builder = file.new_dataset::<T>().obj_track_times(false);
-    if !values.is_empty() {
-        builder = builder.chunk(values.len().min(CHUNK_VALUES)).shuffle().deflate(1).fletcher32();
-    }
-    Ok(builder.shape(values.len()).create(name)?.write_raw(values)?)
 }
 
 /// Only an [`std::io::Error`] or a [`NewerVersion`] leaves it open whether the shard is sound.

@@ -110,8 +110,9 @@ impl Worker<'_> {
         self.summary.games += games.len() as u64;
         self.summary.playouts += playouts;
         self.summary.seconds += seconds;
-        Shard { origin: Some(self.next_shard.origin(Some(WorkDone { seconds, playouts }))), games }
-            .write(self.run, &path)?;
+        let shard =
+            Shard { origin: Some(self.next_shard.origin(Some(WorkDone { seconds, playouts }))), games };
+        self.pool.install(|| shard.write(self.run, &path))?;
         self.next_shard.number += 1;
         (self.on_event)(WorkEvent::Delivered(&self.summary));
         Ok(())
