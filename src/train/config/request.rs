@@ -81,9 +81,7 @@ pub(crate) fn for_new_run(
     let mut network = None;
     if let Some(path) = &request.from {
         let (loaded, name) = if path.as_os_str().eq_ignore_ascii_case(SHIPPED) && !path.exists() {
-            let mut wanted = config.clone();
-            apply(request, &mut wanted)?;
-            (Network::shipped(&wanted.settings.rules)?, SHIPPED.to_owned())
+            (Network::shipped(&wanted_rules(request, &config)?)?, SHIPPED.to_owned())
         } else {
             let loaded = load_checkpoint(path)?;
             config.settings.rules = other_rules.unwrap_or(loaded.info().rules);
@@ -92,9 +90,7 @@ pub(crate) fn for_new_run(
         let info = loaded.info();
         config.settings.network.set_architecture(info.architecture);
         config.settings.apply_toml(super::CONTINUE_RECIPE)?;
-        let mut wanted = config.clone();
-        apply(request, &mut wanted)?;
-        if !pieces_move_alike(&info.rules, &wanted.settings.rules) {
+        if !pieces_move_alike(&info.rules, &wanted_rules(request, &config)?) {
             config.settings.derive = Derive::Adapt;
         }
         config.provenance.from = Some(name);
@@ -135,6 +131,13 @@ pub(crate) fn for_new_run(
         config,
         network.map(grow).transpose().context("the checkpoint to start from does not fit the settings")?,
     ))
+}
+
+/// The rules that the request makes of a configuration's.
+fn wanted_rules(request: &Request, config: &RunConfig) -> Result<Rules> {
+    let mut wanted = config.clone();
+    apply(request, &mut wanted)?;
+    Ok(wanted.settings.rules)
 }
 
 /// If not, what a network knows of a piece's worth is wrong. The other rules change little of that.
