@@ -28,8 +28,11 @@ pub(crate) fn upload(array: &ndarray::Array<f32, impl Dimension>, device: Device
 }
 
 fn shaped_tensor(values: &[f32], shape: &[usize], device: Device) -> Result<Tensor> {
-    let shape: Vec<i64> = shape.iter().map(|&size| size as i64).collect();
-    Ok(upload_slice(values, device)?.f_view(shape.as_slice())?)
+    Ok(upload_slice(values, device)?.f_view(sizes(shape).as_slice())?)
+}
+
+pub(crate) fn sizes(shape: &[usize]) -> Vec<i64> {
+    shape.iter().map(|&size| size as i64).collect()
 }
 
 pub(crate) fn to_array(tensor: &Tensor) -> Result<Array> {

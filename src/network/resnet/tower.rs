@@ -23,14 +23,20 @@ pub(crate) fn precision_on(device: Device) -> Kind {
 }
 
 impl Tower {
+    /// For search. Filters get their channels innermost, like the inputs, or each pass would copy them so.
     pub fn new(shape: ResnetShape, tensors: &Tensors, device: Device, precision: Kind) -> Result<Self> {
-        let load =
-            |(name, array): (&String, _)| Ok((name.clone(), to_tensor(array, device)?.f_to_kind(precision)?));
+        let load = |(name, array): (&String, _)| {
+            let mut weights = to_tensor(array, device)?.f_to_kind(precision)?;
+            if weights.dim() == 4 {
+                weights = weights.f_permute([0, 2, 3, 1])?.f_contiguous()?.f_permute([0, 3, 1, 2])?;
+            }
+            Ok((name.clone(), weights))
+        };
         Ok(Self { shape, weights: tensors.iter().map(load).collect::<Result<_>>()? })
     }
 
-    /// The logits of win, draw and loss, and those of each position's moves. It computes in the
-    /// precision of the inputs.
+    /// The logits of win, draw and loss, and those of each position's moves. The inputs must
+    /// have the precision of the weights.
     pub fn forward(&self, inputs: &Inputs) -> Result<(Tensor, Tensor), TchError> {
         let per_channel = |values: Tensor| values.f_view([-1, self.shape.channels as i64, 1, 1]);
         let average_pool = |planes: &Tensor| planes.f_mean_dim([2, 3].as_slice(), false, None);
@@ -59,12 +65,11 @@ impl Tower {
 
     /// A 3×3 convolution or a linear layer, whichever the weight's shape is for.
     fn layer(&self, name: &str, input: &Tensor) -> Result<Tensor, TchError> {
-        let part = |part: &str| self.weights[&format!("{name}.{part}")].f_to_kind(input.kind());
-        let (weight, bias) = (part("weight")?, Some(part("bias")?));
+        let [weight, bias] = ["weight", "bias"].map(|part| &self.weights[&format!("{name}.{part}")]);
         if weight.dim() == 4 {
-            input.f_conv2d(&weight, bias, 1, 1, 1, 1)
+            input.f_conv2d(weight, Some(bias), 1, 1, 1, 1)
         } else {
-            input.f_linear(&weight, bias)
+            input.f_linear(weight, Some(bias))
         }
     }
 }

@@ -25,6 +25,11 @@ trait Trainable: Send {
     /// Every tensor that training changes, by name.
     fn parameters(&self) -> Vec<(&str, &Tensor, ParameterGroup)>;
 
+    /// A parameter, or one of its moments, as the tensors that a trainer state holds. They share its memory.
+    fn stored_parts(&self, name: &str, values: &Tensor) -> Result<Vec<(String, Tensor)>> {
+        Ok(vec![(name.to_owned(), values.shallow_clone())])
+    }
+
     /// The losses on a batch, and a gradient for each parameter in turn.
     fn gradients(&mut self, batch: &[Example], objective: Objective) -> Result<(Losses, Vec<Tensor>)>;
 
@@ -69,11 +74,6 @@ impl Parameter {
         Ok(Self { name: name.to_owned(), group, weights: weights.shallow_clone(), mean, squares })
     }
 
-    fn state(&self) -> impl Iterator<Item = (String, Tensor)> {
-        let tensors = [&self.weights, &self.mean, &self.squares].map(Tensor::shallow_clone);
-        state_names(&self.name).into_iter().zip(tensors)
-    }
-
     fn apply(&mut self, gradient: &Tensor, update: &Update) -> Result<()> {
         let Self { weights, mean, squares, group, .. } = self;
         let update = update.scaled(group.multiplier);
@@ -113,6 +113,17 @@ impl TorchModel {
             Ok(Self { network, parameters, device })
         })
     }
+
+    fn state_tensors(&self) -> Result<Vec<(String, Tensor)>> {
+        let mut tensors = Vec::new();
+        for Parameter { name, weights, mean, squares, .. } in &self.parameters {
+            for (place, values) in [weights, mean, squares].into_iter().enumerate() {
+                let parts = self.network.stored_parts(name, values)?.into_iter();
+                tensors.extend(parts.map(|(name, part)| (state_names(&name)[place].clone(), part)));
+            }
+        }
+        Ok(tensors)
+    }
 }
 
 impl Model for TorchModel {
@@ -139,16 +150,15 @@ impl Model for TorchModel {
     }
 
     fn state(&self) -> Result<Tensors> {
-        let tensors = self.parameters.iter().flat_map(Parameter::state);
         on_device(self.device, SIZE_SETTINGS, || {
-            tensors.map(|(name, tensor)| Ok((name, to_array(&tensor)?))).collect()
+            self.state_tensors()?.into_iter().map(|(name, tensor)| Ok((name, to_array(&tensor)?))).collect()
         })
     }
 
     fn restore(&mut self, state: &Tensors) -> Result<()> {
         let _guard = tch::no_grad_guard();
         on_device(self.device, SIZE_SETTINGS, || {
-            for (name, mut tensor) in self.parameters.iter().flat_map(Parameter::state) {
+            for (name, mut tensor) in self.state_tensors()? {
                 let shape: Vec<usize> = tensor.size().into_iter().map(|size| size as usize).collect();
                 tensor.f_copy_(
                     &Tensor::f_from_slice(shaped_within(state, &name, &shape, f32::MAX)?)?

@@ -1,5 +1,7 @@
 //! Training the residual network, in mixed precision on a GPU.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, ensure};
 use ndarray::{Array2, ArrayView1, s};
 use tch::{Device, Kind, Tensor};
@@ -9,7 +11,7 @@ use crate::network::resnet::encoded::Encoded;
 use crate::network::resnet::inputs::Inputs;
 use crate::network::resnet::tower::{Tower, precision_on};
 use crate::network::tensors::Tensors;
-use crate::network::torch::{BATCH_SETTING, on_device, to_array, upload};
+use crate::network::torch::{BATCH_SETTING, on_device, sizes, to_array, upload, upload_slice};
 use crate::network::view::Orientation;
 use crate::network::{Network, ResnetShape};
 use crate::train::data::window::Example;
@@ -48,9 +50,13 @@ impl LossScale {
     }
 }
 
-/// The weights stay in full precision, whatever the passes compute in.
 pub(super) struct TrainableResnet {
-    tower: Tower,
+    shape: ResnetShape,
+    /// All of them end to end, since a GPU takes longer to start an operation on a layer than to do it.
+    /// They stay in full precision, whatever the passes compute in.
+    weights: Tensor,
+    /// The name and the shape of each tensor in turn.
+    layout: Vec<(String, Vec<i64>)>,
     orientation: Orientation,
     device: Device,
     precision: Kind,
@@ -64,15 +70,21 @@ impl TrainableResnet {
         orientation: Orientation,
         device: Device,
     ) -> Result<Self> {
-        let tower = Tower::new(shape, tensors, device, Kind::Float)?;
-        for weights in tower.weights.values() {
-            let _ = weights.f_set_requires_grad(true)?;
-        }
+        let values: Vec<f32> = tensors.values().flat_map(|array| array.values.iter().copied()).collect();
+        let layout = tensors.iter().map(|(name, array)| (name.clone(), sizes(&array.shape))).collect();
         let (precision, loss_scale) = (precision_on(device), LossScale::new(LossScale::MAX));
-        Ok(Self { tower, orientation, device, precision, loss_scale })
+        let weights = upload_slice(&values, device)?;
+        Ok(Self { shape, weights, layout, orientation, device, precision, loss_scale })
     }
 
-    fn logits(&self, batch: &[Example]) -> Result<(Tensor, Tensor)> {
+    /// Views of values that are laid out like the weights.
+    fn by_name(&self, values: &Tensor) -> Result<BTreeMap<String, Tensor>> {
+        let lengths: Vec<i64> = self.layout.iter().map(|(_, shape)| shape.iter().product()).collect();
+        let parts = self.layout.iter().zip(values.f_split_with_sizes(lengths, 0)?);
+        parts.map(|((name, shape), part)| Ok((name.clone(), part.f_view(shape.as_slice())?))).collect()
+    }
+
+    fn logits(&self, weights: &Tensor, batch: &[Example]) -> Result<(Tensor, Tensor)> {
         let moves: Vec<_> = batch.iter().map(|example| example.position.legal_moves()).collect();
         let queries: Vec<_> = batch
             .iter()
@@ -80,17 +92,19 @@ impl TrainableResnet {
             .map(|(example, moves)| (&example.position, &moves[..example.policy.len()]))
             .collect();
         let parts = [Encoded::new(&queries, self.orientation)];
-        Ok(self.tower.forward(&Inputs::new(&parts, batch.len(), self.device, self.precision)?)?)
+        let tower = Tower { shape: self.shape, weights: self.by_name(weights)? };
+        Ok(tower.forward(&Inputs::new(&parts, batch.len(), self.device, self.precision)?)?)
     }
 
-    /// The losses, and the gradients of their weighted sum times `scale`.
-    fn scaled_gradients(
+    /// The losses, and the gradient of their weighted sum times `scale`.
+    fn scaled_gradient(
         &self,
         batch: &[Example],
         objective: Objective,
         scale: f64,
-    ) -> Result<(Losses, Vec<Tensor>)> {
-        let (wdl, logits) = self.logits(batch)?;
+    ) -> Result<(Losses, Tensor)> {
+        let weights = self.weights.f_to_kind(self.precision)?.f_detach()?.f_set_requires_grad(true)?;
+        let (wdl, logits) = self.logits(&weights, batch)?;
         let mut policies = Array2::zeros((batch.len(), logits.size()[1] as usize));
         let mut results = Array2::zeros((batch.len(), 3));
         for (row, Example { wdl, policy, .. }) in batch.iter().enumerate() {
@@ -103,11 +117,11 @@ impl TrainableResnet {
         let policy_loss = cross_entropy(&logits, &upload(&policies, self.device)?)?;
         let scaled =
             policy_loss.f_mul_scalar(objective.policy_weight)?.f_add(&weighted)?.f_mul_scalar(scale)?;
-        let weights: Vec<_> = self.tower.weights.values().collect();
-        let gradients = Tensor::f_run_backward(&[scaled], &weights, false, false)?;
+        let gradient =
+            Tensor::f_run_backward(&[scaled], &[weights], false, false)?[0].f_to_kind(Kind::Float)?;
         let losses =
             Losses { value: value_loss.f_double_value(&[])?, policy: policy_loss.f_double_value(&[])? };
-        Ok((losses, gradients))
+        Ok((losses, gradient))
     }
 }
 
@@ -126,16 +140,10 @@ pub(crate) fn differences_from_cpu(
                 precision,
                 ..TrainableResnet::new(shape, network.tensors(), orientation, device)?
             };
-            let (wdl, moves) = model.logits(batch)?;
+            let (wdl, moves) = model.logits(&model.weights.f_to_kind(precision)?, batch)?;
             let outputs =
                 to_array(&Tensor::f_cat(&[wdl.f_softmax(1, None)?, moves.f_softmax(1, None)?], 1)?)?.values;
-            let gradients = model
-                .gradients(batch, Objective::PLAIN)?
-                .1
-                .iter()
-                .map(to_array)
-                .collect::<Result<Vec<_>>>()?;
-            Ok([outputs, gradients.into_iter().flat_map(|array| array.values).collect()])
+            Ok([outputs, to_array(&model.gradients(batch, Objective::PLAIN)?.1[0])?.values])
         })
     };
     let right = results(Device::Cpu, Kind::Float)?;
@@ -151,38 +159,39 @@ pub(crate) fn differences_from_cpu(
     [("full", Kind::Float), ("half", Kind::Half)].into_iter().map(difference).collect()
 }
 
-/// One sum over all the tensors, so that a GPU is waited for once.
-fn are_finite(tensors: &[Tensor]) -> Result<bool> {
-    let sums = tensors.iter().map(|tensor| tensor.f_sum(Kind::Float)).collect::<Result<Vec<_>, _>>()?;
-    Ok(Tensor::f_stack(&sums, 0)?.f_sum(Kind::Float)?.f_double_value(&[])?.is_finite())
-}
-
 impl Trainable for TrainableResnet {
     fn parameters(&self) -> Vec<(&str, &Tensor, ParameterGroup)> {
-        let group = ParameterGroup { multiplier: 1.0, limit: UNCLIPPED };
-        self.tower.weights.iter().map(|(name, weights)| (name.as_str(), weights, group)).collect()
+        vec![("tower", &self.weights, ParameterGroup { multiplier: 1.0, limit: UNCLIPPED })]
+    }
+
+    fn stored_parts(&self, _: &str, values: &Tensor) -> Result<Vec<(String, Tensor)>> {
+        Ok(self.by_name(values)?.into_iter().collect())
     }
 
     /// Gradients that overflow half precision are dropped, and the batch is tried at half the scale.
     fn gradients(&mut self, batch: &[Example], objective: Objective) -> Result<(Losses, Vec<Tensor>)> {
         if self.precision == Kind::Float {
-            return self.scaled_gradients(batch, objective, 1.0);
+            return self
+                .scaled_gradient(batch, objective, 1.0)
+                .map(|(losses, gradient)| (losses, vec![gradient]));
         }
         loop {
             let scale = self.loss_scale.factor;
-            let (losses, mut gradients) = self.scaled_gradients(batch, objective, scale)?;
+            let (losses, gradient) = self.scaled_gradient(batch, objective, scale)?;
             losses.ensure_finite()?;
-            if are_finite(&gradients)? {
+            if gradient.f_sum(Kind::Float)?.f_double_value(&[])?.is_finite() {
                 self.loss_scale.after_step();
-                gradients.iter_mut().try_for_each(|gradient| gradient.f_div_scalar_(scale).map(drop))?;
-                return Ok((losses, gradients));
+                return Ok((losses, vec![gradient.f_div_scalar(scale)?]));
             }
             self.loss_scale.after_overflow()?;
         }
     }
 
     fn export(&self) -> Result<Tensors> {
-        self.tower.weights.iter().map(|(name, weights)| Ok((name.clone(), to_array(weights)?))).collect()
+        self.by_name(&self.weights)?
+            .into_iter()
+            .map(|(name, weights)| Ok((name, to_array(&weights)?)))
+            .collect()
     }
 }
 

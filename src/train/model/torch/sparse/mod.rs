@@ -15,7 +15,7 @@ use super::{Losses, Objective, Trainable, cross_entropy, weighted_targets};
 use crate::network::sparse::moves::BIASES_PER_MOVE;
 use crate::network::sparse::shape::{Table, UNIT};
 use crate::network::tensors::Tensors;
-use crate::network::torch::{to_array, to_tensor};
+use crate::network::torch::{sizes, to_array, to_tensor};
 use crate::network::view::Orientation;
 use crate::network::{Activation, SparseShape};
 use crate::train::data::window::Example;
@@ -44,10 +44,6 @@ impl Index<Table> for Tables {
     fn index(&self, table: Table) -> &Tensor {
         &self.matrices.iter().find(|(listed, _)| *listed == table).expect("the architecture has that table").1
     }
-}
-
-fn sizes(dimensions: &[usize]) -> Vec<i64> {
-    dimensions.iter().map(|&size| size as i64).collect()
 }
 
 /// A parameter's part of a matrix, with the rows that share a row of it along the second axis.
