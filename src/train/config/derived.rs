@@ -14,6 +14,8 @@ const UNIT_PLAYOUTS: f64 = 1200.0 * PLAYOUTS_PER_SECOND;
 /// No rule was measured on a smaller budget than these, for a new network and for a trained one.
 const MIN_SIZE: f64 = 0.1;
 const MIN_CONTINUING_SIZE: f64 = 0.005;
+/// A trained network lacks games more than depth.
+pub(super) const CONTINUING_SIMULATIONS: u32 = 64;
 const PLIES_PER_GAME: f64 = 240.0;
 /// What a run spends of its playouts a move, where decided positions get fewer.
 const SHARE_WITH_DECIDED: f64 = 0.8;
@@ -35,11 +37,16 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("network.value_width", |at| power_of_two(at.grown(104.0, 0.17)).clamp(64.0, 1024.0)),
     ("network.start_width", |at| at.either(64.0, 0.0)),
     ("selfplay.games", |at| at.grown(96.0, 0.5).clamp(48.0, 4096.0)),
-    ("selfplay.simulations", |at| at.either(at.grown(24.0, 0.15), at.shrunk(128.0, 0.28))),
+    ("selfplay.simulations", |at| match at.derive {
+        Derive::Continue => at.shrunk(CONTINUING_SIMULATIONS.into(), 0.1),
+        _ => at.either(at.grown(24.0, 0.15), at.shrunk(128.0, 0.28)),
+    }),
     ("selfplay.final_simulations", Scale::final_simulations),
-    ("selfplay.candidates", |at| (at.final_simulations() / 8.0).round().clamp(8.0, 16.0)),
+    ("selfplay.candidates", |at| {
+        (at.final_simulations() / at.if_continuing(6.0, 8.0)).round().clamp(8.0, 16.0)
+    }),
     ("selfplay.decided_chance", |_| 0.9),
-    ("selfplay.value_scale", |_| 2.0),
+    ("selfplay.value_scale", |at| at.if_continuing(1.0, 2.0)),
     ("selfplay.exploration", |_| 0.5),
     ("selfplay.long_start_share", |_| 0.8),
     ("training.batch", |at| power_of_two(at.grown(2048.0, 0.25).max(256.0 * at.threads)).min(16_384.0)),
@@ -51,15 +58,15 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     }),
     ("training.warmup_positions", |at| at.either(0.0, at.shrunk(4e6, 1.0))),
     ("training.averaging", |at| at.either(0.01, 0.06)),
-    ("training.weight_decay", |_| 0.1),
+    ("training.weight_decay", |at| at.if_continuing(0.03, 0.1)),
     ("training.policy_share", |_| 0.25),
     ("training.lambda", |at| match at.derive {
-        Derive::Continue => at.shrunk(88.0, 0.02) / 100.0,
+        Derive::Continue => at.shrunk(93.0, 0.03) / 100.0,
         _ => at.either(0.93, 0.88),
     }),
     ("training.q_lambda", |_| 0.6),
     ("training.q_ratio", |_| 0.4),
-    ("training.finish_share", |_| 0.25),
+    ("training.finish_share", |at| at.if_continuing(0.0, 0.25)),
     ("training.window_share", |at| at.either(0.2, 1.0)),
     ("training.window_limit", |at| {
         let fitting = WINDOW_MEMORY_SHARE * at.memory_bytes / BYTES_PER_POSITION as f64;
@@ -96,7 +103,14 @@ impl Scale {
         if self.derive == Derive::New { new } else { trained }
     }
 
+    fn if_continuing(&self, continuing: f64, other: f64) -> f64 {
+        if self.derive == Derive::Continue { continuing } else { other }
+    }
+
     fn final_simulations(&self) -> f64 {
+        if self.derive == Derive::Continue {
+            return self.grown(67.0, 0.2).clamp(self.shrunk(96.0, 0.15), 800.0);
+        }
         let least = self.either(32.0, self.shrunk(160.0, 0.32));
         self.grown(128.0, if self.size < 1.0 { 0.5 } else { 0.2 }).clamp(least, 800.0)
     }

@@ -149,6 +149,9 @@ fn pieces_move_alike(one: &Rules, other: &Rules) -> bool {
 pub(crate) fn warning_for_continuing(config: &RunConfig) -> Result<Option<String>> {
     let (settings, mut safe) = (&config.settings, Settings::default());
     safe.apply_toml(super::CONTINUE_RECIPE)?;
+    if settings.follows_budget() {
+        safe.selfplay.simulations = derived::CONTINUING_SIMULATIONS;
+    }
     let (ours, limit) = (&settings.training, &safe.training);
     let checks = [
         ("training.learning_rate", ours.learning_rate > limit.learning_rate),
@@ -230,6 +233,8 @@ mod tests {
             warning_for_continuing(&for_new_run(&request, None).unwrap().0).unwrap()
         };
         assert_eq!(warning(&["training.learning_rate=1e-4"]), None);
+        assert_eq!(warning(&["selfplay.simulations=100"]), None);
+        assert!(warning(&["selfplay.simulations=8"]).unwrap().ends_with(": selfplay.simulations"));
         assert!(warning(&["training.learning_rate=0.003"]).unwrap().ends_with(": training.learning_rate"));
     }
 }

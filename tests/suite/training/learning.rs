@@ -221,8 +221,9 @@ fn a_run_ends_halfway_to_the_network_that_it_continues_unless_the_rules_differ()
         let run = Run::new();
         let mut request = Request::new(&run.path);
         (request.from, request.rule_changes) = (Some("shipped".into()), vec![rule.into()]);
+        // Several generations, since the first is warming up and moves a weight by little more than its rounding.
         request.settings =
-            ["threads=1", "budget.playouts=200000", "evaluation.checks=0"].map(String::from).into();
+            ["threads=1", "budget.playouts=1000000", "evaluation.checks=0"].map(String::from).into();
         complete(&request).unwrap();
         let bias = |file: &str, name: &str| -> Vec<f32> {
             let bytes = run.bytes(file);

@@ -83,6 +83,20 @@ fn a_trained_network_learns_faster_only_if_a_piece_moves_differently() {
 }
 
 #[test]
+fn an_hour_from_the_shipped_model_has_the_recipe_that_was_measured() {
+    let plan = plan(&Run::new(), "--from shipped --rules shatranj --time 1h --threads 2");
+    let keys = [
+        "selfplay/simulations",
+        "selfplay/final_simulations",
+        "selfplay/candidates",
+        "training/lambda",
+        "training/finish_share",
+    ];
+    let values = keys.map(|key| number(&plan, &format!("/config/{key}")) as f32);
+    assert_eq!(values, [64.0, 96.0, 16.0, 0.93, 0.0]);
+}
+
+#[test]
 fn the_forecast_of_positions_is_near_those_of_a_measured_run() {
     // The searched positions of a forty-minute run on two cores, with its playouts and their schedule.
     let flags = "--playouts 4220808813 --set selfplay.simulations=30 --set selfplay.final_simulations=169";
