@@ -7,7 +7,7 @@ source "$scripts/lib.sh"
 
 usage="usage: scripts/measure/measure-strength.sh FOLDER MATCH, where MATCH is one of
   ten-minutes PRESET       the shipped model against a ten-minute run, at 3,000 nodes
-  budget TIME THREADS      a run from zero against the shipped model, at 10 ms, from the unbalanced openings of BOOK
+  budget TIME THREADS      a run from zero against the base model, at 10 ms, from the unbalanced openings of BOOK
   fairy-stockfish          the shipped model at 20 ms against Fairy-Stockfish at 100 ms
   threads                  two search threads against one, at 10 ms, from unbalanced openings
   clock                    500 games at 1+0.01, to count losses on time
@@ -30,7 +30,8 @@ case "$name $#" in
     ;;
 "budget 2")
     "$programs/chaturanga" train --rules shatranj --run "$folder/$1-$2" --time "$1" --threads "$2"
-    "$programs/chaturanga-eval" match "$folder/$1-$2" shipped --rules shatranj --movetime 10 --games "$games" \
+    git -C "$scripts" show 0688f23:models/shatranj.safetensors >"$folder/base.safetensors"
+    "$programs/chaturanga-eval" match "$folder/$1-$2" "$folder/base.safetensors" --rules shatranj --movetime 10 --games "$games" \
         --book "${BOOK:-$scripts/../data/books/shatranj.epd}" --shuffle-book --pgn "$folder/budget-$1-$2.pgn" \
         --win-score 700 --win-moves 5 --draw-score 15 --draw-moves 15 --draw-after 60
     ;;

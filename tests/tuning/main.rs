@@ -48,6 +48,15 @@ fn two_players_of_a_match_can_differ_in_a_tunable() {
 }
 
 #[test]
+fn a_session_of_a_shipped_model_goes_on_with_its_file() {
+    let dir = TestDir::new();
+    dir.write("earlier.safetensors", include_bytes!("../../models/chaturanga.safetensors"));
+    let command = |games| format!("tune {SHORT} --param puct_exploration --games {games} --state state.json");
+    dir.json(&command(2));
+    assert_eq!(dir.json(&command(4).replace("shipped", "earlier.safetensors"))["games"], 4);
+}
+
+#[test]
 fn a_killed_session_resumes_to_the_same_values() {
     let dir = TestDir::new();
     let command =

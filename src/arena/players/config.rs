@@ -116,6 +116,10 @@ pub(crate) fn load_players(
     Ok((rules, settings.players.iter().zip(&checkpoints).map(load).collect::<Result<_>>()?))
 }
 
+fn shipped_description(network: &Network) -> String {
+    format!("shipped after {} games", network.info().progress.games)
+}
+
 /// The files that the settings and the players read, which no output may overwrite.
 pub(crate) fn input_files<'a>(
     settings: &Settings,
@@ -183,7 +187,7 @@ impl PlayerConfig {
             "material" => Self::new(spec, PlayerKind::Material, "material".into(), defaults),
             "shipped" => {
                 let network = Network::shipped(&defaults.rules)?;
-                let description = format!("shipped after {} games", network.info().progress.games);
+                let description = shipped_description(&network);
                 Self::of_network(spec, network, description, defaults)
             }
             fairy::PROGRAM => Self::of_command(spec, Protocol::Uci, vec![fairy::locate()?], defaults),
@@ -284,6 +288,16 @@ impl PlayerConfig {
             names_search: keys.search.is_some_and(|search| search != Algorithm::Auto),
             kind,
         })
+    }
+
+    /// Lets the file of an earlier version's shipped model stand for it, where a stored description is of that model.
+    pub fn stand_in_for_shipped(&mut self, stored: &str) {
+        let shipped = self.network_player().map(|player| shipped_description(&player.network));
+        if let (Some(shipped), Some((_, settings))) = (shipped, self.description.split_once(','))
+            && stored.starts_with(&shipped)
+        {
+            self.description = format!("{shipped},{settings}");
+        }
     }
 
     /// An instance for one thread.

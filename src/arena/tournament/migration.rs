@@ -1,6 +1,7 @@
-//! Resuming what was begun when `auto` meant MCTS under a node limit, and openings were random by default.
+//! Resuming what was begun when `auto` meant MCTS under a node limit, openings were random by default,
+//! or another model was shipped.
 //!
-//! The conditions of such an event say `search auto`, where a newer one names the search that plays.
+//! The conditions of such an event may say `search auto`, where a newer one names the search that plays.
 //! They stay as they are, since their checksum is the `Event` tag of its games.
 
 use std::collections::HashSet;
@@ -19,6 +20,14 @@ use crate::search::Algorithm;
 impl Plan {
     /// Takes the players and openings as a tournament's stored conditions have them, if they are such an event's.
     pub fn migrate_tournament(&mut self, stored: &Value) {
+        for (player, stored) in
+            self.players.iter_mut().zip(stored["players"].as_array().into_iter().flatten())
+        {
+            let description =
+                stored.as_str().and_then(|text| text.strip_prefix(&format!("{}: ", player.name)));
+            player.stand_in_for_shipped(description.unwrap_or_default());
+        }
+        self.conditions["players"] = described(&self.players);
         self.openings.keep_random(|random| stored["openings"] == random);
         self.conditions["openings"] = self.openings.description().into();
         self.adopt_old_auto(|conditions| conditions["players"] == stored["players"]);

@@ -109,6 +109,9 @@ impl Tuner {
         files::check_outputs([&path], input_files(settings, [&config]))?;
         ensure!(!files::is_stream(&path), "{} is no file, so it cannot keep the progress", path.display());
         let mut stored = state_file::read::<State>(&path, VERSION)?;
+        if let Some(player) = stored.as_ref().and_then(|state| state.tuning["player"].as_str()) {
+            config.stand_in_for_shipped(player);
+        }
         let retired = stored.as_mut().map(State::retire_unknown_tunables).unwrap_or_default();
         let texts = stored.as_ref().map(|state| state.parameters_for(&options.parameters));
         let named = texts.as_ref().unwrap_or(&options.parameters).iter();

@@ -23,6 +23,19 @@ fn names(standings: &Value) -> HashSet<&str> {
 }
 
 #[test]
+fn a_tournament_of_a_shipped_model_goes_on_with_its_file_and_with_no_other() {
+    let dir = TestDir::new().with_network("chaturanga");
+    dir.write("earlier.safetensors", include_bytes!("../../../models/chaturanga.safetensors"));
+    let command =
+        |player, games| format!("tournament {player} random --nodes 20 --games {games} --out event");
+    dir.json(&command("shipped", 2));
+    let first = dir.read("event/games.pgn");
+    dir.refuses(&command("chaturanga.safetensors,name=shipped", 4), &["another tournament"]);
+    assert_eq!(dir.json(&command("earlier.safetensors,name=shipped", 4))["games"], 4);
+    assert!(dir.read("event/games.pgn").starts_with(&first));
+}
+
+#[test]
 fn a_match_records_the_same_legal_games_at_any_concurrency() {
     let dir = TestDir::new().with_network("shatranj");
     let command = "match material shatranj.safetensors,nodes=10 --games 11 --nodes 300 --search mcts";
