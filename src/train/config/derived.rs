@@ -37,36 +37,34 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("network.value_width", |at| power_of_two(at.grown(104.0, 0.17)).clamp(64.0, 1024.0)),
     ("network.start_width", |at| at.either(64.0, 0.0)),
     ("selfplay.games", |at| at.grown(96.0, 0.5).clamp(48.0, 4096.0)),
-    ("selfplay.simulations", |at| match at.derive {
-        Derive::Continue => at.shrunk(CONTINUING_SIMULATIONS.into(), 0.1),
-        _ => at.either(at.grown(24.0, 0.15), at.shrunk(128.0, 0.28)),
+    ("selfplay.simulations", |at| {
+        at.by_start(
+            at.grown(24.0, 0.15),
+            at.shrunk(CONTINUING_SIMULATIONS.into(), 0.1),
+            at.shrunk(128.0, 0.28),
+        )
     }),
     ("selfplay.final_simulations", Scale::final_simulations),
     ("selfplay.candidates", |at| {
-        (at.final_simulations() / at.if_continuing(6.0, 8.0)).round().clamp(8.0, 16.0)
+        (at.final_simulations() / at.by_start(8.0, 6.0, 8.0)).round().clamp(8.0, 16.0)
     }),
     ("selfplay.decided_chance", |_| 0.9),
-    ("selfplay.value_scale", |at| at.if_continuing(1.0, 2.0)),
+    ("selfplay.value_scale", |at| at.by_start(2.0, 1.0, 2.0)),
     ("selfplay.exploration", |_| 0.5),
     ("selfplay.long_start_share", |_| 0.8),
     ("training.batch", |at| power_of_two(at.grown(2048.0, 0.25).max(256.0 * at.threads)).min(16_384.0)),
     ("training.reuse", |at| at.either(4.0, at.shrunk(30.0, 0.08) / 10.0)),
-    ("training.learning_rate", |at| match at.derive {
-        Derive::Continue => at.shrunk(60.0, 0.2) / 1e5,
-        Derive::Adapt => 0.001,
-        _ => at.shrunk(30.0, -0.15) / 1e4,
+    ("training.learning_rate", |at| {
+        at.by_start(at.shrunk(30.0, -0.15) / 1e4, at.shrunk(60.0, 0.2) / 1e5, 0.001)
     }),
     ("training.warmup_positions", |at| at.either(0.0, at.shrunk(4e6, 1.0))),
     ("training.averaging", |at| at.either(0.01, 0.06)),
-    ("training.weight_decay", |at| at.if_continuing(0.03, 0.1)),
+    ("training.weight_decay", |at| at.by_start(0.1, 0.03, 0.1)),
     ("training.policy_share", |_| 0.25),
-    ("training.lambda", |at| match at.derive {
-        Derive::Continue => at.shrunk(93.0, 0.03) / 100.0,
-        _ => at.either(0.93, 0.88),
-    }),
+    ("training.lambda", |at| at.by_start(0.93, at.shrunk(93.0, 0.03) / 100.0, 0.88)),
     ("training.q_lambda", |_| 0.6),
     ("training.q_ratio", |_| 0.4),
-    ("training.finish_share", |at| at.if_continuing(0.0, 0.25)),
+    ("training.finish_share", |at| at.by_start(0.25, 0.0, 0.25)),
     ("training.window_share", |at| at.either(0.2, 1.0)),
     ("training.window_limit", |at| {
         let fitting = WINDOW_MEMORY_SHARE * at.memory_bytes / BYTES_PER_POSITION as f64;
@@ -100,19 +98,22 @@ impl Scale {
     }
 
     fn either(&self, new: f64, trained: f64) -> f64 {
-        if self.derive == Derive::New { new } else { trained }
+        self.by_start(new, trained, trained)
     }
 
-    fn if_continuing(&self, continuing: f64, other: f64) -> f64 {
-        if self.derive == Derive::Continue { continuing } else { other }
+    /// The value for a new network, for a trained one, or for one that has new moves to learn.
+    fn by_start(&self, new: f64, continuing: f64, adapting: f64) -> f64 {
+        match self.derive {
+            Derive::New | Derive::Off => new,
+            Derive::Continue => continuing,
+            Derive::Adapt => adapting,
+        }
     }
 
     fn final_simulations(&self) -> f64 {
-        if self.derive == Derive::Continue {
-            return self.grown(67.0, 0.2).clamp(self.shrunk(96.0, 0.15), 800.0);
-        }
-        let least = self.either(32.0, self.shrunk(160.0, 0.32));
-        self.grown(128.0, if self.size < 1.0 { 0.5 } else { 0.2 }).clamp(least, 800.0)
+        let from_zero = self.grown(128.0, if self.size < 1.0 { 0.5 } else { 0.2 });
+        let least = self.by_start(32.0, self.shrunk(96.0, 0.15), self.shrunk(160.0, 0.32));
+        self.by_start(from_zero, self.grown(67.0, 0.2), from_zero).clamp(least, 800.0)
     }
 }
 
