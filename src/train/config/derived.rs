@@ -14,6 +14,8 @@ const UNIT_PLAYOUTS: f64 = 1200.0 * PLAYOUTS_PER_SECOND;
 /// No rule was measured on a smaller budget than these, for a new network and for a trained one.
 const MIN_SIZE: f64 = 0.1;
 const MIN_CONTINUING_SIZE: f64 = 0.005;
+/// The finish trades noise for bias, which weakens a long-trained network.
+const MAX_SIZE_WITH_FINISH: f64 = 4.0;
 /// A trained network lacks games more than depth.
 pub(super) const CONTINUING_SIMULATIONS: u32 = 64;
 const PLIES_PER_GAME: f64 = 240.0;
@@ -64,7 +66,9 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("training.lambda", |at| at.by_start(0.93, at.shrunk(93.0, 0.03) / 100.0, 0.88)),
     ("training.q_lambda", |_| 0.6),
     ("training.q_ratio", |_| 0.4),
-    ("training.finish_share", |at| at.by_start(0.25, 0.0, 0.25)),
+    ("training.finish_share", |at| {
+        if at.size > MAX_SIZE_WITH_FINISH { 0.0 } else { at.by_start(0.25, 0.0, 0.25) }
+    }),
     ("training.window_share", |at| at.either(0.2, 1.0)),
     ("training.window_limit", |at| {
         let fitting = WINDOW_MEMORY_SHARE * at.memory_bytes / BYTES_PER_POSITION as f64;

@@ -43,6 +43,14 @@ fn more_time_or_more_threads_make_a_larger_recipe_and_a_plan_writes_nothing() {
 }
 
 #[test]
+fn a_long_run_has_no_finish() {
+    let run = Run::new();
+    let share = |flags| number(&plan(&run, flags), "/config/training/finish_share");
+    let budgets = ["--time 40m --threads 2", "--time 2h --threads 2", "--time 40m --threads 16"];
+    assert_eq!(budgets.map(share), [0.25, 0.0, 0.0]);
+}
+
+#[test]
 fn a_chosen_setting_is_not_derived_and_nothing_is_for_a_die_or_a_residual_network() {
     let run = Run::new();
     let chosen = plan(&run, "--time 8h --set network.value_width=96 --set training.batch=300");
