@@ -14,7 +14,7 @@ const UNIT_PLAYOUTS: f64 = 1200.0 * PLAYOUTS_PER_SECOND;
 /// No rule was measured on a smaller budget than these, for a new network and for a trained one.
 const MIN_SIZE: f64 = 0.1;
 const MIN_CONTINUING_SIZE: f64 = 0.005;
-/// The finish trades noise for bias, which weakens a long-trained network.
+/// The finish trades noise for bias, and measured no gain in a long run.
 const MAX_SIZE_WITH_FINISH: f64 = 4.0;
 /// A trained network lacks games more than depth.
 pub(super) const CONTINUING_SIMULATIONS: u32 = 64;
