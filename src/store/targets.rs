@@ -21,7 +21,12 @@ pub(crate) fn targets(game: &GameRecord, lambda: f32) -> Vec<Target<'_>> {
     let mut targets: Vec<_> = plies
         .map(|((position, ply), search)| Target { position, search, wdl: placeholder, played: ply.played })
         .collect();
+    trace(game, &mut targets, lambda);
+    targets
+}
 
+/// Gives a game's targets the values of that λ.
+pub(crate) fn trace(game: &GameRecord, targets: &mut [Target<'_>], lambda: f32) {
     // From the end of the game backwards, in White's terms.
     let (mut value, mut draw) =
         (game.outcome.value_for(Side::White), f32::from(game.outcome.winner.is_none()));
@@ -37,7 +42,6 @@ pub(crate) fn targets(game: &GameRecord, lambda: f32) -> Vec<Target<'_>> {
         }
         *wdl = Wdl::from_value(sign * value, draw);
     }
-    targets
 }
 
 /// With the lone Raja to move, a result for White and the part of it that the position counts as.

@@ -14,7 +14,7 @@ use crate::game::packed::Packed;
 use crate::game::{Bitboard, Move, Position, Rules};
 use crate::network::Wdl;
 use crate::store::GameRecord;
-use crate::store::targets::{Target, targets};
+use crate::store::targets::{Target, targets, trace};
 use crate::support::random::Random;
 
 /// The network must also value a position before its roll, so this share of samples hide theirs.
@@ -187,8 +187,9 @@ fn make_room<T>(ring: &mut VecDeque<T>, more: usize) {
 /// A game's samples, and their policies with starts counted from 0.
 fn encode(game: &GameRecord, lambdas: [f32; 2]) -> Result<(Vec<Sample>, Vec<u8>)> {
     // With a die, the long target holds shaped rewards that search values would dilute.
-    let short = targets(game, lambdas[usize::from(!game.start.rules().has_dice())]);
-    let targets = targets(game, lambdas[0]);
+    let mut targets = targets(game, lambdas[usize::from(!game.start.rules().has_dice())]);
+    let short: Vec<Wdl> = targets.iter().map(|target| target.wdl).collect();
+    trace(game, &mut targets, lambdas[0]);
     let (mut samples, mut policies) = (Vec::with_capacity(targets.len()), Vec::new());
     for (Target { position, search, wdl, played }, short) in targets.iter().zip(short) {
         let start = policies.len();
@@ -202,7 +203,7 @@ fn encode(game: &GameRecord, lambdas: [f32; 2]) -> Result<(Vec<Sample>, Vec<u8>)
             // Stored policies are in order of move code. Reordering them once spares a sort at each use.
             policies.extend(ranks_by_code(&moves).map(|rank| roots[rank]));
         }
-        let both = [*wdl, short.wdl];
+        let both = [*wdl, short];
         samples.push(Sample {
             position: Packed::new(position),
             values: both.map(|wdl| (wdl.value() * f32::from(i16::MAX)) as i16),
