@@ -138,7 +138,7 @@ impl fmt::Display for Plan {
         )?;
         writeln!(
             out,
-            "Training   batch {}, reuse {}, learning rate {} to {}, averaging {}, a window of up to {:.2} million positions",
+            "Training   batch {}, reuse {}, learning rate {} to {}, averaging {}, a window that ends at about {:.2} million positions",
             training.batch,
             training.reuse,
             training.learning_rate,
