@@ -14,7 +14,7 @@ use super::studied_game::StudiedGame;
 use crate::game::Position;
 use crate::store::Choice;
 
-/// Keeps the report's page well under 10 MB.
+/// Bounds the report's page, which has about 20 MB for a million games.
 const MAX_POSITIONS: usize = 4000;
 
 pub(super) struct Node {

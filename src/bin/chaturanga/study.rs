@@ -281,7 +281,9 @@ impl Command {
             Self::Report { source, out } => {
                 let archive = source.open()?;
                 log(format!("Studying {}", source.run.display()));
-                study::write_report(&archive, &out)?;
+                let progress = Progress::new(Total::Unknown, 0.0);
+                study::write_report(&archive, &out, &|step| progress.update(0.0, || step.to_owned()))?;
+                drop(progress);
                 say(format!("Wrote {}; open it in a browser.", out.display()))
             }
             Self::Lines { source, pgn, count, plies } => {

@@ -62,10 +62,16 @@ pub(super) struct ExplorerData {
 }
 
 impl ExplorerData {
-    pub fn of(archive: &Archive, index: &GameIndex, tree: &OpeningTree) -> Result<Self> {
+    pub fn of(
+        archive: &Archive,
+        index: &GameIndex,
+        tree: &OpeningTree,
+        on_step: &dyn Fn(&str),
+    ) -> Result<Self> {
         let last_era = index.eras.len() - 1;
         let (mut evaluations, mut eras) = (Evaluations::new(tree, last_era), Vec::new());
         for (era, range) in index.eras.iter().enumerate() {
+            on_step(&format!("searching the openings of era {} of {}", era + 1, last_era + 1));
             let network =
                 if era == last_era { archive.network()? } else { archive.network_at(range.last)? };
             if let Some(network) = &network {
@@ -77,6 +83,7 @@ impl ExplorerData {
             let checkpoint = network.map(|network| network.info().progress.generation);
             eras.push(Era { first: range.first, last: range.last, checkpoint });
         }
+        on_step("counting the games along the searched lines");
         // Games reach the positions along the searched lines too, often by other move orders.
         let searched = evaluations.positions[tree.nodes.len()..].iter().map(|found| found.position);
         let beyond = OpeningTree::of_positions(archive, index, searched.collect())?;

@@ -33,11 +33,15 @@ pub(crate) const INCLUDES: &[(&str, &str)] = &[
 
 pub(crate) const TABLES_SCRIPT: &str = include_str!("web/tables.js");
 
-/// Writes a run's training curves, findings and opening explorer.
-pub fn write_report(archive: &Archive, path: &Path) -> Result<()> {
+/// Writes a run's training curves, findings and opening explorer. That takes minutes for a long run, so
+/// `on_step` hears what begins.
+pub fn write_report(archive: &Archive, path: &Path, on_step: &dyn Fn(&str)) -> Result<()> {
     let folder = archive.run().context("a report needs a run; `findings` studies a PGN file")?;
+    on_step("reading the games");
     let index = GameIndex::of(archive)?;
+    on_step(&format!("counting the openings of {} games", count(index.games.len() as u64)));
     let tree = OpeningTree::of(archive, &index)?;
+    on_step("working out the findings");
     let run = Findings::from_index(archive, &index, &tree)?;
     let (mut metrics, ratings, range) = (folder.metrics()?, folder.ratings()?, archive.generations);
     let strength = strength::charts(&metrics, ratings.as_ref(), range)?;
@@ -56,7 +60,7 @@ pub fn write_report(archive: &Archive, path: &Path) -> Result<()> {
         scripts: &[&BOARD_SCRIPTS[..], &[ADDRESS_SCRIPT, TABLES_SCRIPT, include_str!("web/explorer.js")]]
             .concat(),
     };
-    let explorer_data = serde_json::to_string(&ExplorerData::of(archive, &index, &tree)?)?;
+    let explorer_data = serde_json::to_string(&ExplorerData::of(archive, &index, &tree, on_step)?)?;
     let html = page.render(json!({
         "headlines": tables::headlines(&run),
         "source": run.results.source(),

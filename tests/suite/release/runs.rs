@@ -92,7 +92,7 @@ fn a_residual_run_resumes_from_its_start_positions() {
 fn a_run_gets_its_report() {
     for stored in ["fbbb96d", "0688f23"].map(Unpacked::new) {
         let archive = Archive::open(&stored.path("sparse"), Generations::ALL).unwrap();
-        write_report(&archive, &stored.path("report.html")).unwrap();
+        write_report(&archive, &stored.path("report.html"), &|_| {}).unwrap();
         assert!(stored.read("report.html").contains("Value loss"));
     }
 }
