@@ -26,9 +26,10 @@ null-move nmp_min_depth=99
 probcut-iir probcut_min_depth=99 iir_min_depth=99
 singular singular_min_depth=99
 hindsight hindsight_min_reduction=99
+razoring razor_margin=9999
 history killer_bonus=0 history_butterfly=0 history_continuation_1=0 history_continuation_2=0 history_continuation_4=0 history_capture=0
 correction correction_pawns=0 correction_non_pawns=0 correction_continuation=0 correction_threats=0
-drawishness drawish_margin=0
+drawishness drawish_margin=0 lmr_drawish=0
 see see_max_depth=0
 deeper lmr_deeper_margin=9999
 TECHNIQUES

@@ -9,7 +9,7 @@ fn the_signatures_change_only_with_a_search_or_the_shipped_model() {
     assert!(
         matches!(
             output.split_whitespace().collect::<Vec<_>>()[..],
-            ["signature", "nodes", "999785", "390007", "nodes", _, "nps"]
+            ["signature", "nodes", "690292", "382888", "nodes", _, "nps"]
         ),
         "if this change is meant, write its counts here and give its match result:\n{output}"
     );

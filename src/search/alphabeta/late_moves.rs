@@ -64,6 +64,7 @@ impl LateMove<'_> {
             + params.lmr_cut_node() * i32::from(frame.cut_node)
             + params.lmr_not_improving() * i32::from(!node.improving)
             + params.lmr_deficit() * self.deficit() / 100
+            + params.lmr_drawish() * (node.drawishness - 2)
             + params.lmr_in_check() * i32::from(node.in_check)
             + params.lmr_no_tt_move() * i32::from(node.tt_move().is_pass())
             + params.lmr_tt_capture() * i32::from(node.position.is_capture(node.tt_move()))

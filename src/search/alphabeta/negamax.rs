@@ -4,6 +4,7 @@ use fearless_simd::Simd;
 
 use super::correction::CorrectionKeys;
 use super::frame::{Best, Frame, Node};
+use super::pruning::razor_by_entry;
 use super::score::{self, MATE, MAX_PLIES};
 use super::searcher::Searcher;
 use super::static_eval::RawEval;
@@ -65,6 +66,12 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
                 self.reward_tt_cutoff(position, &threats, frame, Move::from_code(entry.best));
             }
             return entry.score.into();
+        }
+
+        if let Some(entry) = tt_entry
+            && let Some(score) = razor_by_entry(entry, frame, params)
+        {
+            return score;
         }
 
         if frame.depth > 0 {

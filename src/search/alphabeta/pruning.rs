@@ -1,4 +1,4 @@
-//! What spares a node its move loop: reverse futility pruning, null move pruning and ProbCut.
+//! What spares a node its move loop: razoring, reverse futility pruning, null move pruning and ProbCut.
 
 use fearless_simd::Simd;
 
@@ -6,8 +6,10 @@ use super::frame::{Best, Frame, Node};
 use super::movepick::MovePicker;
 use super::score;
 use super::searcher::Searcher;
+use super::transposition::Entry;
 use crate::game::{Bitboard, Kind, Move, Position};
 use crate::network::DirectEvaluator;
+use crate::search::tunables::Params;
 
 const PROBCUT_REDUCTION: i32 = 4;
 
@@ -109,6 +111,20 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
         }
         None
     }
+}
+
+/// Razoring by the TT: a position that a slightly shallower search left far below alpha stays below it.
+#[inline(always)]
+pub(super) fn razor_by_entry(entry: Entry, frame: Frame, params: &Params) -> Option<i32> {
+    let (stored, missing_plies) = (i32::from(entry.score), frame.depth - i32::from(entry.depth));
+    let is_hopeless = !frame.is_pv()
+        && entry.depth > 0
+        && (1..=2).contains(&missing_plies)
+        && frame.beta - stored >= params.razor_margin() * (missing_plies + 1)
+        && entry.is_bound_beyond(frame.beta)
+        && !score::is_decisive(stored)
+        && !score::is_decisive(frame.beta);
+    is_hopeless.then_some(frame.alpha + (stored - frame.beta) / 2)
 }
 
 #[inline(always)]

@@ -83,7 +83,7 @@ impl<E: DirectEvaluator, S: Simd> Searcher<'_, E, S> {
                     beta,
                 );
                 let score = self.search_root(position, &mut moves[line..], frame);
-                margin = if score::is_decisive(score) { INFINITE } else { (margin * 2).min(INFINITE) };
+                margin = if score::is_decisive(score) { INFINITE } else { (margin * 3 / 2).min(INFINITE) };
                 match score {
                     _ if self.aborted => return demote_unproven_loss(&mut moves[line..], centre),
                     _ if score <= alpha => (alpha, fail_highs) = ((score - margin).max(-INFINITE), 0),
