@@ -82,7 +82,7 @@ fn entries_follow_from_their_successors_under_every_option() {
 }
 
 #[test]
-#[ignore = "takes minutes: make test-tables"]
+#[ignore = "takes over 25 minutes on two cores: make test-tables"]
 fn every_entry_follows_from_its_successors() {
     for (preset, changes, material) in CASES {
         assert!(check(preset, changes, material, 1) > 1000, "{material}");
